@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: install run test lint starters
+
+run: $(INSTALLED)
+	$(BIN)/nightglow up --demo $(ARGS)
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Nightglow needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+test: $(INSTALLED)
+	$(BIN)/pytest $(ARGS)
+
+# Loading the settings makes a home, and it should not be the user's.
+lint: export NIGHTGLOW_HOME := $(CURDIR)/build/lint-home
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/nightglow django makemigrations --check --dry-run
+
+# Needs NIGHTGLOW_REFERENCE_DATA. Resumes from build/starters; delete that to start over.
+starters: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)/python -m classifier.starters.build_bubbles build/starters
+	OMP_NUM_THREADS=1 $(BIN)/python -m classifier.starters.build_aurora build/starters
