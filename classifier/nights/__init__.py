@@ -1,0 +1,1 @@
+"""From classified frames to the numbers of a night."""

@@ -1,0 +1,51 @@
+"""Runs of usable frames that agree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from classifier.nights.timeline import Timeline
+from classifier.tasks import Task, Thresholds
+
+# One frame is no agreement, however long it stands for.
+MIN_FRAMES = 2
+TOLERANCE_S = 1e-3
+
+
+@dataclass(frozen=True)
+class Event:
+    """A limit says why the true start or end may lie further out; it is empty if it was seen."""
+
+    start_s: float  # first seen
+    last_seen_s: float
+    end_s: float  # the end of the time that its last frame covers
+    start_limit: str  # edge (of the data), gap, or the neighbouring frame's sky state
+    end_limit: str
+
+
+def find_events(timeline: Timeline, task: Task, thresholds: Thresholds) -> list[Event]:
+    seen = np.flatnonzero(timeline.usable & np.isin(timeline.labels, list(task.event_classes)))
+    times_s, ends_s = timeline.times_s, timeline.ends_s
+    breaks_s = times_s[seen[1:]] - ends_s[seen[:-1]]
+    runs = np.split(seen, np.flatnonzero(breaks_s > thresholds.bridge_min * 60 + TOLERANCE_S) + 1)
+    return [
+        Event(
+            start_s=float(times_s[run[0]]),
+            last_seen_s=float(times_s[run[-1]]),
+            end_s=float(ends_s[run[-1]]),
+            start_limit=_limit(timeline, run[0], run[0] - 1),
+            end_limit=_limit(timeline, run[-1], run[-1] + 1),
+        )
+        for run in runs
+        if len(run) >= MIN_FRAMES
+        and ends_s[run[-1]] - times_s[run[0]] >= thresholds.shortest_event_min * 60 - TOLERANCE_S
+    ]
+
+
+def _limit(timeline: Timeline, frame: int, neighbour: int) -> str:
+    if not 0 <= neighbour < len(timeline.times_s):
+        return "edge"
+    earlier, later = sorted((frame, neighbour))
+    if timeline.times_s[later] - timeline.ends_s[earlier] > TOLERANCE_S:
+        return "gap"
+    return "" if timeline.usable[neighbour] else str(timeline.skies[neighbour])

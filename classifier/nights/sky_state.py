@@ -1,0 +1,27 @@
+"""Whether the sky could be seen, which is separate from what was in it."""
+
+from enum import StrEnum
+
+from classifier.sky.ephemeris import SunAndMoon
+from classifier.tasks import Thresholds
+
+
+class Sky(StrEnum):
+    USABLE = "usable"
+    TWILIGHT = "twilight"
+    MOON = "moon"
+    CLOUD = "cloud"
+    CORRUPT = "corrupt"
+
+
+def sky_state(label: str, corrupt: bool, heavens: SunAndMoon, thresholds: Thresholds) -> Sky:
+    """The first that applies of corrupt, twilight, moon and cloud."""
+    if corrupt:
+        return Sky.CORRUPT
+    if heavens.sun_altitude_deg > thresholds.twilight_sun_altitude_deg:
+        return Sky.TWILIGHT
+    lit_limit = thresholds.moon_lit_fraction
+    too_bright = lit_limit is not None and heavens.moon_lit_fraction > lit_limit
+    if label == "moon" or (too_bright and heavens.moon_altitude_deg > 0):
+        return Sky.MOON
+    return Sky.CLOUD if label == "cloudy" else Sky.USABLE

@@ -1,0 +1,1 @@
+"""The sky in a picture: its disc, the lens, contrast, and the Sun and Moon."""

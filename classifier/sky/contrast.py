@@ -1,0 +1,45 @@
+"""Grey levels: from stored counts to something a model or an eye can use."""
+
+import numpy as np
+from PIL import Image
+
+from classifier.arrays import Array
+
+
+def to_grey(pixels: Array) -> Array:
+    """(H, W) or (H, W, 3) counts -> (H, W) float32 counts, all finite."""
+    grey: Array = pixels.astype(np.float32)
+    if grey.ndim == 3:
+        grey = (grey[..., 0] + grey[..., 1] + grey[..., 2]) / 3
+    finite = np.isfinite(grey)
+    if not finite.all():
+        grey[~finite] = np.median(grey[finite]) if finite.any() else 0
+    return grey
+
+
+def resize(grey: Array, width_px: int, height_px: int) -> Array:
+    """Resample in floating point, averaging when it shrinks."""
+    image = Image.fromarray(grey.astype(np.float32, copy=False))
+    return np.asarray(image.resize((width_px, height_px), Image.Resampling.BILINEAR))
+
+
+def equalize(image: Array, mask: Array | None = None) -> Array:
+    """Histogram equalization: each pixel becomes the share of masked pixels no brighter, 0 to 1.
+
+    This is the bubble paper's c(r), eq. 4 and 5, with one bin for every level that occurs.
+    Times L - 1 it is eq. 6, at any bit depth.
+    """
+    levels = np.sort(image if mask is None else image[mask], axis=None)
+    return (np.searchsorted(levels, image, side="right") / levels.size).astype(np.float32)
+
+
+def stretch(image: Array, mask: Array | None = None, clip_percent: float = 0.5) -> Array:
+    """Scale linearly to 0-1, clipping that share of the masked pixels at each end."""
+    sample = image if mask is None else image[mask]
+    low, high = np.percentile(sample, [clip_percent, 100 - clip_percent])
+    return np.asarray(np.clip((image - low) / (high - low or 1), 0, 1), dtype=np.float32)
+
+
+def to_bytes(unit_image: Array) -> Array:
+    """0-1 -> uint8."""
+    return np.asarray(np.rint(np.clip(unit_image, 0, 1) * 255), dtype=np.uint8)
