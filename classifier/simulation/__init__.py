@@ -1,0 +1,1 @@
+"""Simulated skies with known truth, for training, tests and the demo."""

@@ -1,0 +1,130 @@
+"""Whole nights of 630 nm airglow, with the truth about every frame."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from classifier.arrays import Array
+from classifier.simulation.camera import SimulatedCamera
+from classifier.simulation.depletions import BubbleTrain
+from classifier.simulation.heavens import Heavens
+from classifier.simulation.textures import Texture, any_direction, log_uniform, sigmoid
+from classifier.simulation.weather import Weather
+from classifier.sky.lens import layer_position_km, van_rhijn
+
+LAYER_HEIGHT_KM = 250.0
+NIGHT_HOURS = 8.0
+# Truth is judged inside this share of the radius: further out, nobody could tell.
+JUDGED_RADIUS = 0.75
+
+
+@dataclass(frozen=True)
+class AirglowFrame:
+    pixels: Array
+    depletion: Array  # the share of airglow missing at each pixel, where cloud does not hide it
+    depth: float  # what the darkest 3% of the judged sky is missing
+    cloud_cover: float
+    clutter: float  # how much the bubble-free sky varies, as a share of its brightness
+
+    @property
+    def label(self) -> str:
+        """`unsure` for the borderline frames that a careful labeller would skip."""
+        if self.cloud_cover < 0.3 and self.depth >= 0.04 + 2 * self.clutter + self.cloud_cover:
+            return "event"
+        if self.cloud_cover > 0.4 and self.depth < 0.08:
+            return "cloudy"
+        return "empty" if self.cloud_cover < 0.08 and self.depth < 0.005 else "unsure"
+
+
+class AirglowNight:
+    """One camera's night. Time is in hours since dusk."""
+
+    def __init__(
+        self,
+        rng: np.random.Generator,
+        camera: SimulatedCamera,
+        bubbles: BubbleTrain | None,
+        cloud_cover: tuple[float, ...] = (0.0,),
+        moonlight: float = 0.0,
+        starlight: float = 1.0,
+    ) -> None:
+        """`cloud_cover` is given at even steps from dusk to dawn."""
+        self.rng, self.camera, self.bubbles, self.cloud_cover = rng, camera, bubbles, cloud_cover
+        self.heavens = Heavens(rng, camera, rng.uniform(-30, 30), starlight, moonlight)
+        self.weather = Weather(rng, camera)
+        self.layer_km = layer_position_km(camera.zenith_rad, camera.azimuth_rad, LAYER_HEIGHT_KM)
+        self.layer_km = self.layer_km.astype(np.complex64)
+        self.judged = np.abs(camera.position) < JUDGED_RADIUS
+        slope_per_km = rng.exponential(3e-4) * any_direction(rng)
+        # The equatorial anomaly has two crests, and the trough between them is no bubble.
+        north_km = (self.layer_km * np.exp(1j * rng.normal(0, 0.3))).imag - rng.normal(0, 350)
+        crest = sum(
+            rng.exponential(0.5)
+            * sigmoid((side * north_km - rng.uniform(200, 900)) / rng.uniform(50, 200))
+            for side in (-1, 1)
+        )
+        haze = rng.exponential(0.5) * np.exp(
+            -(((np.abs(camera.position) - 0.95) / rng.uniform(0.1, 0.3)) ** 2)
+        )
+        self.quiet_glow = (
+            van_rhijn(camera.zenith_rad, LAYER_HEIGHT_KM) ** rng.uniform(0.4, 1.1)
+            * np.exp(np.clip((self.layer_km * slope_per_km).real, -1, 1))
+            * (1 + crest + haze)
+        )
+        self.patches = Texture.random(
+            rng, rng.uniform(250, 700), rng.uniform(2.2, 3), rng.uniform(1, 2)
+        )
+        self.patchiness = log_uniform(rng, 0.003, 0.04)
+        self.wave_number_per_km = 2 * np.pi / log_uniform(rng, 40, 700) * any_direction(rng)
+        self.wave_amplitude = log_uniform(rng, 0.004, 0.025) * (rng.random() < 0.25)
+        # The layer is tens of kilometres thick, and moves during an exposure.
+        self.smear_px = rng.uniform(0.002, 0.013) * camera.size_px
+        self.twilight = log_uniform(rng, 1, 10)
+
+    @classmethod
+    def random(cls, rng: np.random.Generator, size_px: int) -> "AirglowNight":
+        """A new camera under a new sky."""
+        has_bubbles = rng.random() < 0.5
+        bubbles = BubbleTrain(
+            rng, log_uniform(rng, 0.08, 0.85), rng.uniform(-1, 1), rng.uniform(60, 180)
+        )
+        cover = rng.choice([0, 0.15, 1], p=[0.8, 0.14, 0.06] if has_bubbles else [0.6, 0.06, 0.34])
+        return cls(
+            rng,
+            SimulatedCamera(rng, size_px),
+            bubbles if has_bubbles else None,
+            cloud_cover=tuple(np.minimum(cover * rng.uniform(0.35, 1.2, 4), 1)),
+            moonlight=log_uniform(rng, 0.1, 3) * (rng.random() < (0.04 if has_bubbles else 0.15)),
+            starlight=log_uniform(rng, 0.4, 3 if has_bubbles else 16),
+        )
+
+    def frame(self, hours: float) -> AirglowFrame:
+        depletion = np.zeros_like(self.camera.zenith_rad)
+        if self.bubbles:
+            depletion = self.bubbles.missing_share(self.layer_km, hours)
+            depletion = ndimage.gaussian_filter(depletion, self.smear_px)
+        airglow = self._airglow(hours)
+        twilight = (
+            self.twilight * np.exp(-min(hours, NIGHT_HOURS - hours) / 0.2) * self.weather.dusk
+        )
+        sky = airglow * (1 - depletion) + self.heavens.radiance(hours) + twilight
+        steps_hours = np.linspace(0, NIGHT_HOURS, len(self.cloud_cover))
+        cloud = self.weather.cloud(hours, float(np.interp(hours, steps_hours, self.cloud_cover)))
+        lighting = self.heavens.moon_glare(hours, haze=0.7)
+        radiance = self.weather.seen_from_ground(sky, cloud, hours, lighting)
+        visible = depletion * (1 - cloud) * airglow / (radiance + airglow * depletion * (1 - cloud))
+        return AirglowFrame(
+            pixels=self.camera.expose(radiance, self.rng),
+            depletion=visible,
+            depth=float(np.percentile(visible[self.judged], 97)),
+            cloud_cover=float(cloud[self.judged].mean()),
+            clutter=math.hypot(self.patchiness, self.wave_amplitude, self.camera.noise_share / 2),
+        )
+
+    def _airglow(self, hours: float) -> Array:
+        patches = self.patches.at(self.layer_km + 120 * hours)
+        phase_rad = (self.layer_km * self.wave_number_per_km).real + 9 * hours + 0.5 * patches
+        ripple = self.patchiness * patches + self.wave_amplitude * np.sin(phase_rad)
+        return np.asarray(self.quiet_glow * (1 + ripple) * (0.6 + 0.5 * np.exp(-hours / 4)))

@@ -1,0 +1,80 @@
+"""Whole nights at an auroral station."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from classifier.arrays import Array
+from classifier.simulation.camera import SimulatedCamera
+from classifier.simulation.heavens import Heavens
+from classifier.simulation.textures import Texture, log_uniform, sigmoid
+from classifier.simulation.weather import Weather
+from classifier.sky.lens import layer_position_km, van_rhijn
+
+BASE_HEIGHT_KM = 110.0
+# A curtain is drawn as a stack of layers, fading upwards.
+CURTAIN_HEIGHTS_KM = np.geomspace(BASE_HEIGHT_KM, 200, 9)
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """Brightness of each form, in units of the dark sky's; `folding` runs from 0 to 1."""
+
+    curtains: float = 0.0
+    folding: float = 0.0
+    diffuse: float = 0.0
+    cloud_cover: float = 0.0
+
+
+class AuroraNight:
+    def __init__(
+        self,
+        rng: np.random.Generator,
+        camera: SimulatedCamera,
+        starlight: float,
+        moonlight: float = 0.0,
+    ) -> None:
+        self.rng, self.camera = rng, camera
+        self.heavens = Heavens(rng, camera, rng.uniform(55, 80), starlight, moonlight)
+        self.weather = Weather(rng, camera)
+        self.dark_sky = van_rhijn(camera.zenith_rad, BASE_HEIGHT_KM) ** rng.uniform(0, 0.6)
+        self.arcs_north_km = rng.uniform(-60, 170) + rng.normal(0, 55, rng.integers(1, 5))
+        self.arc_width_km = log_uniform(rng, 3, 12)
+        self.folds = Texture.random(rng, rng.uniform(55, 160), rng.uniform(2.3, 2.9))
+        self.rays = Texture.random(rng, 90, 1.6)
+        self.patches = Texture.random(rng, rng.uniform(60, 200), 2.5, elongation=2)
+
+    def frame(self, hours: float, conditions: Conditions) -> Array:
+        aurora = self._curtains(hours, conditions) + self._diffuse(hours, conditions)
+        sky = self.dark_sky + aurora + self.heavens.radiance(hours)
+        cloud = self.weather.cloud(hours, conditions.cloud_cover)
+        lighting = self.heavens.moon_glare(hours, haze=0.6)
+        return self.camera.expose(
+            self.weather.seen_from_ground(sky, cloud, hours, lighting), self.rng
+        )
+
+    def _layer_km(self, height_km: float) -> Array:
+        return layer_position_km(self.camera.zenith_rad, self.camera.azimuth_rad, height_km)
+
+    def _curtains(self, hours: float, conditions: Conditions) -> Array:
+        light = np.zeros_like(self.camera.zenith_rad)
+        if not conditions.curtains:
+            return light
+        for height_km in CURTAIN_HEIGHTS_KM:
+            place_km = self._layer_km(height_km)
+            folds_km = (4 + 75 * conditions.folding) * self.folds.at(place_km + 250 * hours)
+            north_km = place_km.imag + folds_km + 35 * hours
+            # Wider with distance, where the stacked layers would otherwise show as stripes.
+            width_km = self.arc_width_km * (1 + conditions.folding) + 0.05 * np.abs(place_km.imag)
+            sheets = sum(
+                np.exp(-(((north_km - arc) / width_km) ** 2)) for arc in self.arcs_north_km
+            )
+            rays = np.exp((0.1 + 0.5 * conditions.folding) * self.rays.at(place_km + 400 * hours))
+            light += sheets * rays * np.exp((BASE_HEIGHT_KM - height_km) / 40)
+        return light * conditions.curtains / 3
+
+    def _diffuse(self, hours: float, conditions: Conditions) -> Array:
+        place_km = self._layer_km(BASE_HEIGHT_KM)
+        patches = self.patches.at(place_km + 150 * hours)
+        oval = sigmoid((place_km.imag - self.arcs_north_km[0] + 120 + 40 * patches) / 45)
+        return np.asarray(conditions.diffuse * oval * np.exp(0.25 * patches))

@@ -1,0 +1,32 @@
+"""What people and programs do to frames before a model sees them."""
+
+import imagecodecs
+import numpy as np
+from skimage.exposure import equalize_adapthist
+
+from classifier.arrays import Array
+from classifier.simulation.textures import log_uniform
+from classifier.sky.contrast import resize, stretch, to_bytes
+from classifier.sky.disc import Disc
+
+
+def rehandle(grey: Array, rng: np.random.Generator) -> Array:
+    """A square frame as it might be after enhancing, shrinking and saving; half stay raw."""
+    if rng.random() < 0.5:
+        return grey
+    size_px = len(grey)
+    picture = stretch(grey, clip_percent=log_uniform(rng, 0.05, 3)) ** log_uniform(rng, 0.45, 1.3)
+    if rng.random() < 0.4:
+        tile_px = size_px // int(rng.integers(2, 7))
+        picture = equalize_adapthist(picture, tile_px, clip_limit=log_uniform(rng, 0.004, 0.03))
+    saved_px = int(rng.integers(size_px // 2, size_px)) if rng.random() < 0.6 else size_px
+    saved = to_bytes(resize(picture, saved_px, saved_px))
+    if rng.random() < 0.3:
+        saved = imagecodecs.jpeg8_decode(imagecodecs.jpeg8_encode(saved, int(rng.integers(75, 98))))
+    return resize(saved, size_px, size_px)
+
+
+def misjudge(disc: Disc, rng: np.random.Generator) -> Disc:
+    """The disc as it might be found: a little off centre, a little too large or small."""
+    x_px, y_px = (disc.radius_px * rng.normal(0, 0.02, 2)).tolist()
+    return Disc(disc.x_px + x_px, disc.y_px + y_px, disc.radius_px * rng.normal(0.99, 0.035))
