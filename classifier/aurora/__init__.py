@@ -1,0 +1,1 @@
+"""Aurora: a CNN-transformer with six classes."""

@@ -1,0 +1,17 @@
+"""What the aurora network is shown: the sky alone, in grey, scaled to 0-1."""
+
+import numpy as np
+
+from classifier.arrays import Array
+from classifier.sky.contrast import stretch, to_grey
+from classifier.sky.disc import Disc, round_mask
+
+
+def prepare(pixels: Array, disc: Disc, size_px: int, sky_radius: float) -> Array:
+    """(1, size_px, size_px) float32."""
+    return scale_brightness(disc.inner(sky_radius).crop(to_grey(pixels), size_px))[None]
+
+
+def scale_brightness(square: Array) -> Array:
+    mask = round_mask(len(square))
+    return np.asarray(stretch(square, mask, clip_percent=0.3) * mask)

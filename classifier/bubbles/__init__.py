@@ -1,0 +1,1 @@
+"""Equatorial plasma bubbles: 2DPCA with ranked components on a view of the frame."""

@@ -1,0 +1,97 @@
+"""The bubble paper's classifier: 2DPCA, a choice of components, and a vote of three."""
+
+from typing import Self
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from classifier.arrays import Array
+from classifier.bubbles import neighbours
+from classifier.bubbles.ranking import ComponentRanker
+from classifier.bubbles.twodpca import TwoDPCA
+from classifier.training.metrics import balanced_accuracy
+
+
+class BubbleDetector(ClassifierMixin, BaseEstimator):
+    """Adds components one at a time and keeps the smallest, most accurate model.
+
+    With `ranked` they come in the order of a ComponentRanker (the paper's XAI model); without,
+    in the order of their eigenvalues (its plain 2DPCA). `max_components` is a count or an
+    eigenvalue cut, as for TwoDPCA. A model within `tolerance` of the best counts as its equal.
+
+    Accuracy here is balanced, and judges each training frame by references from other nights
+    only. The same held-out votes calibrate the probabilities.
+    """
+
+    def __init__(
+        self,
+        ranked: bool = True,
+        max_components: float = 30,
+        tolerance: float = 0.0,
+        random_state: int = 0,
+    ) -> None:
+        self.ranked = ranked
+        self.max_components = max_components
+        self.tolerance = tolerance
+        self.random_state = random_state
+
+    def fit(self, matrices: Array, labels: Array, nights: Array | None = None) -> Self:
+        """`matrices` is (M, m, n). Without `nights`, every frame is taken as its own night."""
+        self.classes_, self.reference_classes_ = np.unique(labels, return_inverse=True)
+        nights = np.arange(len(labels)) if nights is None else np.asarray(nights)
+        if len(self.classes_) < 2 or len(set(nights.tolist())) < 2:
+            raise ValueError("Choosing components needs two classes and two nights, or more.")
+        pca = TwoDPCA(self.max_components).fit(matrices)
+        features = pca.transform(matrices)
+        self.eigenvalues_ = pca.eigenvalues_
+        if self.ranked:
+            ranker = ComponentRanker(random_state=self.random_state).fit(features, labels)
+            self.order_, self.shares_ = ranker.order_, ranker.shares_
+        else:
+            self.order_ = np.arange(features.shape[2])
+            self.shares_ = pca.eigenvalues_[self.order_] / pca.eigenvalues_.sum()
+        reaches = self._held_out_reaches(features, nights)
+        truth = self.reference_classes_
+        self.accuracy_by_count_ = np.array([balanced_accuracy(truth, r.argmin(1)) for r in reaches])
+        best = int(
+            np.argmax(self.accuracy_by_count_ >= self.accuracy_by_count_.max() - self.tolerance)
+        )
+        self.components_ = self.order_[: best + 1]
+        self.axes_ = pca.axes_[:, self.components_]
+        self.references_ = features[:, :, self.components_]
+        self.sharpness_ = _calibrate(reaches[best], truth)
+        return self
+
+    def transform(self, matrices: Array) -> Array:
+        """(N, m, n) -> (N, m, chosen components)."""
+        return np.stack([np.asarray(matrix, dtype=np.float32) @ self.axes_ for matrix in matrices])
+
+    def predict_proba(self, matrices: Array) -> Array:
+        distance = neighbours.distances(self.transform(matrices), self.references_)
+        reach = neighbours.second_nearest(distance, self.reference_classes_, len(self.classes_))
+        return neighbours.vote_probabilities(reach, float(self.sharpness_))
+
+    def predict(self, matrices: Array) -> Array:
+        return np.asarray(self.classes_[self.predict_proba(matrices).argmax(1)])
+
+    def _held_out_reaches(self, features: Array, nights: Array) -> list[Array]:
+        """The votes on the training frames, with one component, with two, and so on."""
+        distance = np.where(nights[:, None] == nights, np.inf, 0).astype(np.float32)
+        reaches = []
+        for component in self.order_:
+            distance += neighbours.component_distances(features, features, component)
+            reaches.append(
+                neighbours.second_nearest(distance, self.reference_classes_, len(self.classes_))
+            )
+        return reaches
+
+
+def _calibrate(reach: Array, truth: Array) -> float:
+    """The sharpness with the least Brier score, which a few wild frames cannot dominate."""
+    wanted = np.eye(reach.shape[1])[truth]
+
+    def brier(sharpness: float) -> float:
+        return float(((neighbours.vote_probabilities(reach, sharpness) - wanted) ** 2).sum())
+
+    return float(minimize_scalar(brier, bounds=(0.2, 30), method="bounded").x)

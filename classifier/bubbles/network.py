@@ -1,0 +1,52 @@
+"""The network behind the learned view."""
+
+import numpy as np
+import timm
+import torch
+from torch import nn
+
+from classifier.bubbles.preparation import CHANNELS, SIZE_PX
+
+BACKBONE = "mobilenetv3_large_100.ra_in1k"
+FEATURES = 32
+MAP_PX = SIZE_PX // 8
+RING_EDGES = (0.0, 0.5, 0.72, 0.88, 1.0)  # as shares of the radius: about equal in area
+
+
+class FeatureMaps(nn.Module):
+    """Prepared frames (N, 2, 112, 112) -> what is where in the sky (N, FEATURES, 14, 14)."""
+
+    def __init__(self, pretrained: bool = False) -> None:
+        super().__init__()
+        whole = timm.create_model(BACKBONE, pretrained=pretrained, in_chans=CHANNELS)
+        stem = [whole.get_submodule("conv_stem"), whole.get_submodule("bn1")]
+        stages = list(whole.get_submodule("blocks").children())
+        self.backbone = nn.ModuleList(
+            [nn.Sequential(*stem, *stages[:3]), nn.Sequential(*stages[3:5])]
+        )
+        self.from_fine = nn.Conv2d(40, 64, 1)
+        self.from_coarse = nn.Sequential(
+            nn.Conv2d(112, 64, 1), nn.Upsample(scale_factor=2, mode="bilinear")
+        )
+        self.mix = nn.Sequential(
+            nn.BatchNorm2d(64),
+            nn.ReLU(),
+            nn.Conv2d(64, FEATURES, 3, padding=1, bias=False),
+            nn.BatchNorm2d(FEATURES),
+            nn.ReLU(),
+        )
+
+    def forward(self, prepared: torch.Tensor) -> torch.Tensor:
+        fine = self.backbone[0]((prepared - 0.5) * 3)
+        maps: torch.Tensor = self.mix(
+            self.from_fine(fine) + self.from_coarse(self.backbone[1](fine))
+        )
+        return maps
+
+
+def ring_weights() -> np.ndarray:
+    """(rings, 14, 14): each ring's share of every cell of a map, summing to 1 for a ring."""
+    axis = (np.arange(MAP_PX) + 0.5) / MAP_PX * 2 - 1
+    ring = np.digitize(np.hypot(axis[:, None], axis), RING_EDGES[1:])
+    members = np.stack([ring == index for index in range(len(RING_EDGES) - 1)])
+    return np.asarray(members / members.sum((1, 2), keepdims=True), dtype=np.float32)

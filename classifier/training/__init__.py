@@ -1,0 +1,1 @@
+"""Splits by night, metrics, the training loop and model files."""

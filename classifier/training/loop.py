@@ -1,0 +1,103 @@
+"""The one training loop."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+
+from classifier import compute
+
+CHECKPOINT_EVERY_STEPS = 50
+
+BatchLoss = Callable[[np.random.Generator], torch.Tensor]
+Progress = Callable[[int, int, float], None]  # steps done, steps in all, recent mean loss
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    learning_rate: float
+    backbone_rate_share: float = 1.0  # pretrained layers may learn more slowly than new ones
+    weight_decay: float = 0.02
+    seed: int = 0
+
+    def rate_share(self, step: int) -> float:
+        """A short warm-up, then a cosine down to nothing."""
+        warm_up = min(1.0, (step + 1) / (0.05 * self.steps))
+        return warm_up * (1 + math.cos(math.pi * step / self.steps)) / 2
+
+
+def set_loss(logits: torch.Tensor, allowed: torch.Tensor, smoothing: float = 0.0) -> torch.Tensor:
+    """Cross-entropy where a label is a set: `allowed` (N, classes) marks its members."""
+    log_shares = logits.float().log_softmax(1)
+    miss = -log_shares.masked_fill(~allowed, -torch.inf).logsumexp(1)
+    return ((1 - smoothing) * miss - smoothing * log_shares.mean(1)).mean()
+
+
+def train(
+    network: nn.Module,
+    batch_loss: BatchLoss,
+    schedule: Schedule,
+    checkpoint: Path | None = None,
+    progress: Progress | None = None,
+) -> None:
+    """Minimize `batch_loss`, which draws a batch with the generator that it is given.
+
+    Each step is seeded by its number, so a run resumed from `checkpoint` ends with the same
+    weights as an unbroken one.
+    """
+    compute.place(network)
+    on_gpu = compute.device().type == "cuda"
+    optimizer = _optimizer(network, schedule)
+    full_rates = [group["lr"] for group in optimizer.param_groups]
+    first_step = 0
+    if checkpoint and checkpoint.exists():
+        saved = torch.load(checkpoint, weights_only=True)
+        network.load_state_dict(saved["network"])
+        optimizer.load_state_dict(saved["optimizer"])
+        first_step = saved["steps"]
+    losses = []
+    for step in range(first_step, schedule.steps):
+        rng = np.random.default_rng([schedule.seed, step])
+        torch.manual_seed(int(rng.integers(2**31)))
+        for group, rate in zip(optimizer.param_groups, full_rates, strict=True):
+            group["lr"] = rate * schedule.rate_share(step)
+        network.train()
+        with torch.autocast("cuda", torch.bfloat16, enabled=on_gpu):
+            loss = batch_loss(rng)
+        optimizer.zero_grad()
+        torch.autograd.backward(loss)
+        nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+        optimizer.step()
+        losses.append(loss.item())
+        if (step + 1) % CHECKPOINT_EVERY_STEPS == 0 or step + 1 == schedule.steps:
+            if checkpoint:
+                _save(checkpoint, network, optimizer, step + 1)
+            if progress:
+                progress(step + 1, schedule.steps, float(np.mean(losses)))
+            losses.clear()
+    network.eval()
+
+
+def _optimizer(network: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
+    groups: dict[tuple[float, float], list[nn.Parameter]] = {}
+    for name, parameter in network.named_parameters():
+        if parameter.requires_grad:
+            share = schedule.backbone_rate_share if name.startswith("backbone.") else 1
+            decay = schedule.weight_decay if parameter.ndim > 1 else 0
+            groups.setdefault((schedule.learning_rate * share, decay), []).append(parameter)
+    return torch.optim.AdamW(
+        [{"params": p, "lr": rate, "weight_decay": decay} for (rate, decay), p in groups.items()],
+        foreach=True,
+    )
+
+
+def _save(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, steps: int) -> None:
+    state = {"network": network.state_dict(), "optimizer": optimizer.state_dict(), "steps": steps}
+    partial = path.with_suffix(".partial")
+    torch.save(state, partial)
+    partial.replace(path)

@@ -1,0 +1,67 @@
+"""A model as one file: a zip of a JSON manifest and safetensors weights. Nothing is unpickled."""
+
+import hashlib
+import io
+import json
+import zipfile
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import safetensors.numpy
+
+from classifier.arrays import Array
+from classifier.tasks import TASKS
+
+FORMAT_VERSION = 1
+
+
+class ModelFileError(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Manifest:
+    task: str
+    recipe: str
+    classes: list[str]
+    settings: dict[str, Any]  # the view or preset, and the preparation
+    training_data: list[str] = field(default_factory=list)  # each source, with its credit
+    split: str = ""
+    metrics: dict[str, Any] = field(default_factory=dict)
+
+
+def pack(manifest: Manifest, weights: dict[str, Array]) -> bytes:
+    """The same model always gives the same bytes."""
+    # safetensors writes an array's buffer as it lies, whatever its strides say.
+    tensors = safetensors.numpy.save(
+        {name: array.copy(order="C") for name, array in weights.items()}
+    )
+    description = {
+        "format_version": FORMAT_VERSION,
+        **asdict(manifest),
+        "weights_sha256": hashlib.sha256(tensors).hexdigest(),
+    }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr(zipfile.ZipInfo("manifest.json"), json.dumps(description, indent=2))
+        archive.writestr(zipfile.ZipInfo("weights.safetensors"), tensors)
+    return buffer.getvalue()
+
+
+def unpack(data: bytes) -> tuple[Manifest, dict[str, Array]]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            description = json.loads(archive.read("manifest.json"))
+            tensors = archive.read("weights.safetensors")
+        version, digest = description.pop("format_version"), description.pop("weights_sha256")
+        if version != FORMAT_VERSION:
+            raise ModelFileError(
+                f"This model file has format {version}; upgrade Nightglow to open it."
+            )
+        manifest = Manifest(**description)
+        whole = digest == hashlib.sha256(tensors).hexdigest()
+        if not whole or tuple(manifest.classes) != TASKS[manifest.task].classes:
+            raise ModelFileError("This model file's contents do not match its manifest.")
+    except (zipfile.BadZipFile, json.JSONDecodeError, KeyError, TypeError, AttributeError) as error:
+        raise ModelFileError("This is not a Nightglow model file, or it is damaged.") from error
+    return manifest, safetensors.numpy.load(tensors)
