@@ -1,0 +1,1 @@
+"""Stations, cameras, nights and frames, and the pages that show them."""

@@ -1,0 +1,45 @@
+"""What the night page draws along its time axis."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import groupby
+
+import numpy as np
+
+from classifier.arrays import Array
+from classifier.nights.keogram import frame_in_each_column
+from classifier.nights.timeline import Timeline
+
+TICK_STEPS_S = (1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 14400)
+MAX_TICKS = 7
+
+
+@dataclass(frozen=True)
+class Run:
+    value: str
+    x_px: int
+    width_px: int
+
+
+def runs(values: Array, timeline: Timeline) -> list[Run]:
+    """Stretches of one value, in the keogram's columns. Gaps have none."""
+    frames = frame_in_each_column(timeline)
+    found, x_px = [], 0
+    for value, columns in groupby(np.where(frames < 0, "", values[frames]).tolist()):
+        width_px = len(list(columns))
+        if value:
+            found.append(Run(value, x_px, width_px))
+        x_px += width_px
+    return found
+
+
+def ticks(timeline: Timeline) -> list[tuple[float, str]]:
+    """Round times in UT, each with its place in percent."""
+    start_s, end_s = timeline.times_s[0], timeline.ends_s[-1]
+    span_s = end_s - start_s
+    step_s = next((step for step in TICK_STEPS_S if span_s / step <= MAX_TICKS), TICK_STEPS_S[-1])
+    pattern = "%H:%M:%S" if step_s < 60 else "%H:%M"
+    return [
+        (round(100 * (s - start_s) / span_s, 3), datetime.fromtimestamp(s, UTC).strftime(pattern))
+        for s in np.arange(np.ceil(start_s / step_s) * step_s, end_s, step_s).tolist()
+    ]

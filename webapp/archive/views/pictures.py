@@ -1,0 +1,39 @@
+"""Pictures are as private as their night, so they are served here and never as static files."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_safe
+
+from classifier.sky import display
+from webapp import blobs
+from webapp.archive.models import Frame, Night, NightSummary
+from webapp.archive.pixels import pixels_of
+
+private_cache = cache_control(private=True, max_age=600)
+
+
+@require_safe
+@private_cache
+def night_picture(request: HttpRequest, pk: int, field: str, content_type: str) -> HttpResponse:
+    summary = get_object_or_404(
+        NightSummary, pk=pk, night__in=Night.objects.visible_to(request.user)
+    )
+    return HttpResponse(blobs.read_bytes(getattr(summary, field)), content_type=content_type)
+
+
+@require_safe
+@private_cache
+def frame_picture(request: HttpRequest, pk: int, equalized: bool) -> HttpResponse:
+    frame = counted_frame_or_404(request, pk)
+    pixels = pixels_of(frame)
+    if equalized:
+        picture = display.equalized_picture(pixels, frame.night.disc)
+    else:
+        picture = display.raw_picture(pixels)
+    return HttpResponse(display.as_jpeg(picture), content_type="image/jpeg")
+
+
+def counted_frame_or_404(request: HttpRequest, pk: int) -> Frame:
+    frames = Frame.objects.exclude(sky="").select_related("night")
+    return get_object_or_404(frames, pk=pk, night__in=Night.objects.visible_to(request.user))

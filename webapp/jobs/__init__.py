@@ -1,0 +1,1 @@
+"""The ledger of background work. The database is the truth; a message is only a job id."""

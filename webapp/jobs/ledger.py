@@ -1,0 +1,96 @@
+"""Every change of a job's state. Times come from the database, the one clock all machines share."""
+
+import logging
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Expression, F, Q, QuerySet
+from django.db.models.functions import Now
+
+from webapp.jobs import broker
+from webapp.jobs.models import ATTEMPTS, Job, Queue
+
+log = logging.getLogger(__name__)
+
+# Only the head of a queue is sent again, so that a long backlog does not flood the broker.
+REPUBLISHED_HEAD = 50
+
+
+def enqueue(kind: Job.Kind, subject: str, **columns: Any) -> None:
+    """Does nothing if this kind of job has been queued for this subject before."""
+    job, created = Job.objects.get_or_create(key=f"{kind} {subject}", kind=kind, defaults=columns)
+    if created:
+        _publish_on_commit(job)
+
+
+def claim(job_id: int) -> Job | None:
+    """None if it is taken or done, which makes a duplicate message harmless."""
+    with transaction.atomic():
+        waiting = Job.objects.filter(pk=job_id, state=Job.State.PENDING)
+        if waiting.update(
+            state=Job.State.RUNNING, attempts=F("attempts") + 1, lease_until=_lease_end()
+        ):
+            return Job.objects.get(pk=job_id)
+    return None
+
+
+def renew(job: Job) -> None:
+    _still_held(job).update(lease_until=_lease_end())
+
+
+@transaction.atomic
+def complete(job: Job, save_results: Callable[[], None]) -> bool:
+    """Results and "done" commit together, and only if no later attempt has taken over."""
+    if not _still_held(job).update(state=Job.State.DONE, error="", items=[]):
+        return False
+    save_results()
+    return True
+
+
+def give_up(job: Job, error: str) -> None:
+    """End this attempt: queue the job again, or fail it if that was its last."""
+    state = Job.State.PENDING if job.attempts < job.attempt_limit else Job.State.FAILED
+    if _still_held(job).update(state=state, error=error) and state == Job.State.PENDING:
+        _publish_on_commit(job)
+
+
+def retry(jobs: QuerySet[Job]) -> None:
+    """Give the failed ones among them a fresh set of attempts."""
+    jobs.filter(state=Job.State.FAILED).update(
+        state=Job.State.PENDING, attempt_limit=F("attempts") + ATTEMPTS, published_at=None
+    )
+
+
+def requeue_expired() -> None:
+    for job in Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=Now()):
+        log.warning("%s lost its worker", job)
+        give_up(job, "The worker stopped or ran out of memory.")
+
+
+def republish_forgotten() -> None:
+    long_ago = Now() - timedelta(seconds=settings.JOB_LEASE_S)
+    for queue in Queue:
+        head = Job.objects.filter(state=Job.State.PENDING, queue=queue).order_by("pk")
+        forgotten = Job.objects.filter(Q(published_at=None) | Q(published_at__lt=long_ago))
+        for job in forgotten.filter(pk__in=head[:REPUBLISHED_HEAD]).order_by("pk"):
+            _publish_on_commit(job)
+
+
+def _still_held(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+
+
+def _lease_end() -> Expression:
+    return Now() + timedelta(seconds=settings.JOB_LEASE_S)
+
+
+def _publish_on_commit(job: Job) -> None:
+    def publish() -> None:
+        Job.objects.filter(pk=job.pk).update(published_at=Now())
+        broker.send(job.pk, job.queue)
+
+    # Robust: with the broker down the row is still there, and the sweeper sends it later.
+    transaction.on_commit(publish, robust=True)

@@ -1,0 +1,53 @@
+"""A broker in a folder, for running without Redis."""
+
+import time
+import uuid
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from kombu.transport import virtual
+from kombu.utils import json
+
+
+class Channel(virtual.Channel):
+    """One file a message. kombu's own writes in place, so a reader can get half of one."""
+
+    def _put(self, queue: str, message: dict[str, Any], **kwargs: Any) -> None:
+        partial = self._folder(queue) / f"{time.time_ns()}-{uuid.uuid4().hex}.partial"
+        partial.write_text(json.dumps(message))
+        partial.replace(partial.with_suffix(".message"))
+
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
+        for path in self._messages(queue):
+            try:
+                text = path.read_text()
+                path.unlink()  # succeeds for one reader only
+                return json.loads(text)
+            # Taken by another worker, or emptied by a power cut; the sweeper sends lost ones again.
+            except (FileNotFoundError, ValueError):
+                continue
+        raise Empty
+
+    def _size(self, queue: str) -> int:
+        return len(self._messages(queue))
+
+    def _messages(self, queue: str) -> list[Path]:
+        return sorted(self._folder(queue).glob("*.message"))
+
+    def _folder(self, queue: str) -> Path:
+        folder = Path(self.connection.client.transport_options["folder"], queue)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+
+class Transport(virtual.Transport):
+    Channel = Channel
+    driver_type = driver_name = "folder"
+    polling_interval = 0.05
+    global_state = virtual.BrokerState()
+
+    def __init__(self, client: Any, **kwargs: Any) -> None:
+        super().__init__(client, **kwargs)
+        # Queue bindings are declared once a process, so all its connections must share them.
+        self.state = self.global_state

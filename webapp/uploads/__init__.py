@@ -1,0 +1,1 @@
+"""Receiving files and sorting their frames into nights."""

@@ -1,0 +1,38 @@
+"""How far an upload has got."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from webapp.archive.models import Frame, Night, Prediction
+from webapp.jobs.models import Job, JobQuerySet
+from webapp.uploads.models import Upload, UploadedFile
+
+
+@dataclass(frozen=True)
+class Progress:
+    busy: bool
+    stage: str
+    done: int
+    total: int
+
+    def __str__(self) -> str:
+        return f"{self.stage}: {self.done:,} of {self.total:,}"
+
+
+def jobs_of(upload: Upload) -> JobQuerySet:
+    """Its own, and those of the nights that it feeds."""
+    return Job.objects.filter(Q(upload=upload) | Q(night__in=upload.nights.all()))
+
+
+def progress_of(upload: Upload) -> Progress:
+    # Asked in the order that work flows, so that nothing slips between two questions.
+    if upload.jobs.open().exists():
+        read = upload.files.exclude(state=UploadedFile.State.WAITING).count()
+        return Progress(True, "Reading files", read, upload.files.count())
+    nights = Night.objects.filter(uploads=upload)
+    failed = Job.objects.filter(state=Job.State.FAILED, night__in=nights)
+    busy = nights.unsettled().exclude(jobs__in=failed).exists() or jobs_of(upload).open().exists()
+    classified = Prediction.objects.filter(frame__night__in=nights).values("frame").distinct()
+    total = Frame.objects.filter(night__in=nights).count()
+    return Progress(busy, "Classifying frames", classified.count(), total)

@@ -1,0 +1,36 @@
+"""The `nightglow` command. A command's module is loaded only when it runs, to start quickly."""
+
+import os
+import pkgutil
+import signal
+import sys
+from typing import NoReturn
+
+from worker.cli.arguments import build_parser
+
+
+def main() -> NoReturn:
+    parser = build_parser()
+    options = parser.parse_args()
+    try:
+        if options.needs != "nothing":
+            _start_django(set_up=options.needs == "archive")
+        status = pkgutil.resolve_name(f"worker.cli.{options.run}")(options)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = 128 + signal.SIGINT
+    except BrokenPipeError:  # as in `nightglow export frames | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 128 + signal.SIGPIPE
+    sys.exit(status)
+
+
+def _start_django(set_up: bool) -> None:
+    import django
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
+    django.setup()
+    if set_up:
+        from webapp import bootstrap
+
+        bootstrap.set_up()

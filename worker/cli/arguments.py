@@ -1,0 +1,110 @@
+"""Every command and option."""
+
+import argparse
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal
+from zoneinfo import available_timezones
+
+from classifier.tasks import TASKS
+
+Needs = Literal["nothing", "django", "archive"]  # "archive" also migrates and adds the defaults
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "nightglow", description="Plasma bubble and aurora statistics from all-sky camera images."
+    )
+    parser.add_argument("--version", action="version", version=version("nightglow"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: str, needs: Needs, summary: str) -> argparse.ArgumentParser:
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(run=run, needs=needs)
+        return subparser
+
+    up = command("up", "up:run", "archive", "run the site, workers and sweeper on this machine")
+    up.add_argument("--port", type=_port, default=8000)
+    up.add_argument(
+        "--demo", action="store_true", help="publish simulated nights in an empty archive"
+    )
+    up.add_argument(
+        "--workers",
+        type=int,
+        choices=range(1, 65),
+        metavar="N",
+        help="default: one a core, up to 4",
+    )
+
+    _add_files(command("inspect", "inspecting:run", "nothing", "list the frames in files"))
+
+    classify = command("classify", "classifying:run", "nothing", "classify every frame in files")
+    classify.add_argument("--task", required=True, choices=TASKS)
+    classify.add_argument("--model", type=_existing, help="a model file; default: the starter")
+    _add_files(classify)
+
+    importing = command(
+        "import", "importing:run", "archive", "add files to the archive and process them"
+    )
+    importing.add_argument(
+        "--owner", metavar="USERNAME", help="default: only admins see the nights"
+    )
+    _add_files(importing)
+    camera = importing.add_argument_group("answers for an unknown camera")
+    camera.add_argument("--station", metavar="CODE")
+    camera.add_argument("--station-name", metavar="NAME")
+    camera.add_argument("--latitude", metavar="DEG", help="south is negative")
+    camera.add_argument("--longitude", metavar="DEG", help="west is negative")
+    camera.add_argument("--instrument", metavar="NAME", help="tells a station's cameras apart")
+    camera.add_argument("--filter", help="a wavelength in nm, or white, colour, OH")
+    camera.add_argument("--task", choices=[*TASKS, "none"])
+
+    export = command("export", "listing:export", "archive", "write a table of the archive")
+    export.add_argument("table", choices=["frames", "nights", "events"])
+    export.add_argument(
+        "--simulated", action="store_true", help="the simulated nights, not the real ones"
+    )
+
+    command("models", "listing:models", "archive", "list model versions")
+
+    command("setup", "up:setup", "archive", "migrate and create the first admin, and no more")
+    web = command("web", "services:web", "django", "run the web server alone")
+    web.add_argument("--host", default="127.0.0.1")
+    web.add_argument("--port", type=_port, default=8000)
+    worker = command("worker", "services:worker", "django", "run one worker alone")
+    worker.add_argument("--queues", default="cpu,gpu", help="default: %(default)s")
+    command("sweeper", "services:sweeper", "django", "run the sweeper alone")
+    django = command(
+        "django", "services:django", "django", "run a Django command, such as changepassword"
+    )
+    django.add_argument("arguments", nargs=argparse.REMAINDER)
+    return parser
+
+
+def _add_files(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a file or a folder")
+    parser.add_argument(
+        "--clock-zone",
+        metavar="ZONE",
+        type=_zone,
+        help="UTC, or such as America/Anchorage: for times that name no zone",
+    )
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 65536:
+        raise argparse.ArgumentTypeError("a port is a number from 1 to 65535")
+    return int(text)
+
+
+def _existing(text: str) -> Path:
+    if not Path(text).exists():
+        raise argparse.ArgumentTypeError(f"{text} does not exist")
+    return Path(text)
+
+
+def _zone(text: str) -> str:
+    zone = "UTC" if text.upper() in ("UT", "UTC") else text
+    if zone not in available_timezones():
+        raise argparse.ArgumentTypeError(f"{text} is not a time zone such as UTC or Europe/Oslo")
+    return zone

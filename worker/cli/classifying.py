@@ -1,0 +1,88 @@
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice
+
+import numpy as np
+
+from classifier.arrays import Array
+from classifier.models import Model, load_model
+from classifier.readers import Origin
+from classifier.readers.stations import known_stations
+from classifier.sky.contrast import to_grey
+from classifier.sky.disc_finding import find_disc
+from classifier.sky.ephemeris import sun_and_moon
+from classifier.sky.quality import is_corrupt
+from classifier.starters import starter_path
+from classifier.tasks import TASKS
+from classifier.training.model_file import ModelFileError
+from webapp.tables import write_csv
+from worker.cli.files import Report, frames_under, time_utc
+
+BATCH_FRAMES = 64
+
+
+def run(options: Namespace) -> int:
+    report = Report()
+    path = options.model or starter_path(options.task)
+    try:
+        model = load_model(path.read_bytes())
+        if model.task.name != options.task:
+            raise ModelFileError(f"This is a model for {model.task.name}.")
+    except (ModelFileError, OSError) as error:
+        report.problem(path, error)
+    else:
+        write_csv(_rows(model, options, report), sys.stdout)
+    return report.status
+
+
+def _rows(model: Model, options: Namespace, report: Report) -> Iterator[list[object]]:
+    task = TASKS[options.task]
+    yield [
+        "file",
+        "frame",
+        "time_utc",
+        "label",
+        "confidence",
+        *(f"p_{c}" for c in task.classes),
+        "corrupt",
+    ]
+    frames = _prepared_frames(model, options, report)
+    while batch := list(islice(frames, BATCH_FRAMES)):
+        outputs = model.predict(np.stack([prepared for prepared, *_ in batch]))
+        for (_, identity, moon_altitude_deg, corrupt), output in zip(batch, outputs, strict=True):
+            verdict = task.verdict(output, moon_altitude_deg)
+            yield [
+                *identity,
+                verdict.label,
+                verdict.confidence,
+                *verdict.probabilities.values(),
+                corrupt,
+            ]
+
+
+def _prepared_frames(
+    model: Model, options: Namespace, report: Report
+) -> Iterator[tuple[Array, list[object], float | None, bool]]:
+    shape = None
+    for name, frame in frames_under(options.paths, report):
+        grey = to_grey(frame.pixels)
+        # Once a file, since a folder may mix cameras.
+        if frame.index == 0 or grey.shape != shape:
+            disc, shape = find_disc([grey]), grey.shape
+        time = time_utc(name, frame, options.clock_zone, report)
+        moon_altitude_deg = _moon_altitude_deg(time, frame.origin)
+        yield (
+            model.prepare(grey, disc),
+            [name, frame.index, time],
+            moon_altitude_deg,
+            is_corrupt(grey, disc),
+        )
+
+
+def _moon_altitude_deg(time: datetime | None, origin: Origin) -> float | None:
+    place = known_stations().get(origin.station, origin) if origin.latitude_deg is None else origin
+    if time is None or place.latitude_deg is None or place.longitude_deg is None:
+        return None
+    return sun_and_moon(time, place.latitude_deg, place.longitude_deg).moon_altitude_deg

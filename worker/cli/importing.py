@@ -1,0 +1,108 @@
+"""`nightglow import`: an upload from the shell, which does its own jobs if nobody else does."""
+
+import logging
+import os
+import time
+from argparse import Namespace
+from pathlib import Path
+
+from webapp.accounts.models import User
+from webapp.archive.templatetags.units import hours, percent
+from webapp.jobs import ledger
+from webapp.jobs.models import Job, Queue
+from webapp.uploads import receiving
+from webapp.uploads.models import Upload, UploadedFile
+from webapp.uploads.progress import jobs_of, progress_of
+from webapp.uploads.questions import CameraForm, open_questions
+from worker import sweeper
+from worker.cli.files import Report, as_text, files_under
+from worker.runner import run_job
+
+
+def run(options: Namespace) -> int:
+    logging.getLogger("worker").setLevel(logging.WARNING)
+    report = Report()
+    owner = User.objects.filter(username=options.owner).first()
+    if options.owner and owner is None:
+        report.problem(options.owner, "there is no such user")
+        return report.status
+    failed_before = list(Job.objects.filter(state=Job.State.FAILED).values_list("pk", flat=True))
+    upload = Upload.objects.create(owner=owner)
+    for path in options.paths:
+        _receive(upload, path, report)
+    receiving.submit(upload)
+    _work(upload, report)
+    _answer_questions(upload, options, report)
+    # Whatever stopped an earlier import may have been mended.
+    ledger.retry(jobs_of(upload).filter(pk__in=failed_before))
+    _work(upload, report)
+    _report_outcome(upload, report)
+    return report.status
+
+
+def _receive(upload: Upload, path: Path, report: Report) -> None:
+    for file in files_under(path, report):
+        # As a browser names it: from the chosen folder down, without this machine's paths.
+        name = as_text(
+            Path(path.resolve().name, file.relative_to(path)) if file != path else Path(file.name)
+        )
+        try:
+            with file.open("rb") as stream:
+                receiving.receive(upload, name, os.fstat(stream.fileno()).st_size, stream.read)
+        except OSError as error:
+            report.problem(as_text(file), error.strerror)
+        except receiving.RefusedError as error:
+            report.problem(as_text(file), error)
+
+
+def _work(upload: Upload, report: Report) -> None:
+    while (progress := progress_of(upload)).busy:
+        report.note(str(progress))
+        sweeper.sweep()
+        waiting = Job.objects.filter(state=Job.State.PENDING).exclude(queue=Queue.TRAIN)
+        # An interrupted import's files may be what holds these nights up.
+        feeding = waiting.filter(upload__nights__in=upload.nights.all())
+        job = waiting.filter(pk__in=jobs_of(upload)).first() or feeding.first()
+        if job:
+            run_job(job.pk)
+        else:
+            time.sleep(sweeper.PAUSE_S)
+
+
+def _answer_questions(upload: Upload, options: Namespace, report: Report) -> None:
+    forms = [CameraForm(upload, question, vars(options)) for question in open_questions(upload)]
+    # One answer for all would put different cameras in one place.
+    mixed = len({(form.origin.station, form.origin.instrument) for form in forms}) > 1
+    for form in forms:
+        subject = (
+            f"{form.example.source.name} and files like it ({form.files_asked_about().count()})"
+        )
+        if mixed:
+            report.problem(subject, "one of several unknown cameras; import each on its own")
+        elif form.is_valid():
+            form.save()
+        else:
+            needs = [
+                " ".join(map(str, errors))
+                if name == "__all__"
+                else f"--{name.replace('_', '-')}: {errors[0]}"
+                for name, errors in form.errors.items()
+            ]
+            report.problem(subject, f"from an unknown camera. {' '.join(needs)}")
+
+
+def _report_outcome(upload: Upload, report: Report) -> None:
+    for file in upload.files.exclude(reason="").select_related("source").order_by("source__name"):
+        if file.state == UploadedFile.State.PROBLEM:
+            report.problem(file.source.name, file.reason)
+        else:
+            report.note(f"{file.source.name}: set aside: {file.reason}")
+    for job in jobs_of(upload).filter(state=Job.State.FAILED):
+        report.problem(job, f"failed: {job.error}")
+    for night in upload.nights.filter(summary__isnull=False).order_by("date", "camera"):
+        for frame in night.odd_frames():
+            report.note(f"{frame.source.name}: set aside: not the size of the night's other frames")
+        summary = night.summary
+        occurrence = "unknown" if summary.occurrence is None else percent(summary.occurrence)
+        usable = hours(summary.usable_hours)
+        report.note(f"{night}: {summary.frames} frames, {usable} usable, occurrence {occurrence}")

@@ -1,0 +1,33 @@
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+
+import numpy as np
+
+from webapp.tables import write_csv
+from worker.cli.files import Report, frames_under, time_utc
+
+COLUMNS = (
+    "file,frame,network,station,filter,time_utc,height,width,dtype,min,max,channels,clock_time"
+)
+
+
+def run(options: Namespace) -> int:
+    report = Report()
+    write_csv(_rows(options, report), sys.stdout)
+    return report.status
+
+
+def _rows(options: Namespace, report: Report) -> Iterator[list[object]]:
+    yield [*COLUMNS.split(",")]
+    for name, frame in frames_under(options.paths, report):
+        origin, pixels = frame.origin, np.atleast_3d(frame.pixels)
+        counts = pixels[np.isfinite(pixels)]
+        yield [
+            *(name, frame.index, origin.network, origin.station, origin.filter),
+            time_utc(name, frame, options.clock_zone, report),
+            *(*pixels.shape[:2], pixels.dtype.name),
+            *((counts.min(), counts.max()) if counts.size else (None, None)),
+            pixels.shape[2],
+            frame.time and frame.time.replace(tzinfo=None),
+        ]

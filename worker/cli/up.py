@@ -1,0 +1,56 @@
+"""`nightglow up`: everything on one machine."""
+
+import socket
+import sys
+from argparse import Namespace
+
+from django.conf import settings
+from django.db import connection
+
+from webapp.accounts import first_admin
+from webapp.archive.models import Night
+from webapp.uploads.models import Upload
+from worker.demo import add_demo_nights
+from worker.supervisor import Supervisor, core_count
+
+HOST = "127.0.0.1"
+MAX_DEFAULT_WORKERS = 4
+
+
+def setup(options: Namespace) -> None:
+    if password := first_admin.create_first_admin():
+        print(
+            f"Sign in as {first_admin.USERNAME}. Shown only this once, password: {password}",
+            flush=True,
+        )
+
+
+def run(options: Namespace) -> int:
+    try:
+        socket.create_server((HOST, options.port)).close()
+    except OSError as error:
+        print(
+            f"Cannot use port {options.port}: {error.strerror}. Choose another with --port.",
+            file=sys.stderr,
+        )
+        return 1
+    if options.demo and not Night.objects.exists() and not Upload.objects.exists():
+        print("Simulating two nights for the demo...", file=sys.stderr)
+        add_demo_nights()
+    setup(options)
+    connection.close()
+    workers = options.workers or min(core_count(), MAX_DEFAULT_WORKERS)
+    commands = [["web", f"--port={options.port}"], ["sweeper"], *[["worker"]] * workers]
+    with Supervisor(commands, threads_each=max(1, core_count() // workers)) as supervisor:
+        while not supervisor.stopping and not _listening(options.port):
+            supervisor.watch(0.1)
+        print(f"Data is kept in {settings.HOME}. Ctrl-C stops everything.")
+        print(f"Nightglow is at http://{HOST}:{options.port}/", flush=True)
+        while not supervisor.stopping:
+            supervisor.watch(0.3)
+    return 0
+
+
+def _listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0

@@ -1,0 +1,84 @@
+"""Two simulated nights for an empty archive. They go through the same jobs as an upload."""
+
+import io
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+
+import imagecodecs
+import numpy as np
+from django.db import transaction
+
+from classifier.arrays import Array
+from classifier.nights.calendar import night_of
+from classifier.simulation.airglow import AirglowNight
+from classifier.simulation.aurora import AuroraNight, Conditions
+from classifier.simulation.camera import SimulatedCamera
+from classifier.simulation.depletions import BubbleTrain
+from classifier.sky.disc import Disc
+from classifier.sky.lens import Lens
+from webapp.archive.models import Camera, Night, Station
+from webapp.uploads import receiving
+from webapp.uploads.models import Upload
+
+SIZE_PX = 256
+LENS = Lens(Disc(128, 128, 124), half_angle_deg=85)
+# Moonless nights at both stations.
+BUBBLE_DUSK = datetime(2024, 3, 9, 22, 30, tzinfo=UTC)
+AURORA_DUSK = datetime(2024, 2, 9, 20, 0, tzinfo=UTC)
+
+SimulatedFrames = Iterator[tuple[float, Array]]  # hours since dusk, and pixels
+
+
+@transaction.atomic
+def add_demo_nights() -> None:
+    equator = Station(code="SIM-EQ", name="Equatorial demo", latitude_deg=-8, longitude_deg=-38)
+    _add_night(equator, "630.0", "bubbles", BUBBLE_DUSK, _bubble_frames())
+    arctic = Station(code="SIM-AU", name="Auroral demo", latitude_deg=68, longitude_deg=20)
+    _add_night(arctic, "white", "aurora", AURORA_DUSK, _aurora_frames())
+
+
+def _bubble_frames() -> SimulatedFrames:
+    rng = np.random.default_rng(3)
+    bubbles = BubbleTrain(rng, depth=0.5, onset_hours=1.3, drift_m_s=130)
+    clouding_over = (0, 0, 0, 0, 0, 0, 0, 0.9, 1)
+    night = AirglowNight(rng, SimulatedCamera(rng, SIZE_PX, LENS), bubbles, clouding_over)
+    for hours in np.arange(0, 8, 4 / 60).tolist():
+        yield hours, night.frame(hours).pixels
+
+
+def _aurora_frames() -> SimulatedFrames:
+    """A substorm: a quiet sky, an arc that breaks up, diffuse glow, and then cloud."""
+    rng = np.random.default_rng(0)
+    night = AuroraNight(rng, SimulatedCamera(rng, SIZE_PX, LENS), starlight=5)
+    for hours in np.arange(0, 3, 1.5 / 60).tolist():
+        conditions = Conditions(
+            curtains=np.interp(hours, [0.5, 0.7, 1.4, 1.9, 2.2], [0, 3, 7, 3, 0]),
+            folding=np.interp(hours, [1.1, 1.4], [0, 1]),
+            diffuse=np.interp(hours, [1.6, 2.1], [0, 1.5]),
+            cloud_cover=np.interp(hours, [2.4, 2.7], [0, 1]),
+        )
+        yield hours, night.frame(hours, conditions)
+
+
+def _add_night(
+    place: Station, filter_name: str, task_name: str, dusk: datetime, frames: SimulatedFrames
+) -> None:
+    coordinates = {"latitude_deg": place.latitude_deg, "longitude_deg": place.longitude_deg}
+    station, _ = Station.objects.get_or_create(
+        code=place.code, simulated=True, defaults={"name": place.name, **coordinates}
+    )
+    camera, _ = Camera.objects.get_or_create(
+        coordinates,
+        station=station,
+        instrument="simulator",
+        filter=filter_name,
+        task_name=task_name,
+    )
+    Night.objects.create(camera=camera, date=night_of(dusk, camera.longitude_deg), published=True)
+    upload = Upload.objects.create()
+    for hours, pixels in frames:
+        name = f"simulated_{dusk + timedelta(seconds=round(hours * 3600)):%Y%m%dT%H%M%S}Z.png"
+        data = bytes(imagecodecs.png_encode(pixels, level=1))
+        receiving.receive(upload, name, len(data), io.BytesIO(data).read)
+    upload.files.update(camera=camera)
+    receiving.submit(upload)
