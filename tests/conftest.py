@@ -1,0 +1,44 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+def pytest_addoption(parser):
+    parser.addoption("--forbid-skips", action="store_true", help="a skip fails, GPU tests aside")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    forbidden = item.config.getoption("--forbid-skips") and not item.get_closest_marker("gpu")
+    if report.skipped and forbidden:
+        report.outcome, report.longrepr = "failed", f"Skips are forbidden: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def reference():
+    if not os.environ.get("NIGHTGLOW_REFERENCE_DATA"):
+        pytest.skip("needs real frames: set NIGHTGLOW_REFERENCE_DATA")
+    return Path(os.environ["NIGHTGLOW_REFERENCE_DATA"]).resolve()
+
+
+@pytest.fixture
+def archive(db):
+    """An archive as `nightglow setup` leaves it, in this process."""
+    from webapp.bootstrap import add_known_stations
+    from webapp.training.registry import register_starters
+
+    add_known_stations()
+    register_starters()
+
+
+@pytest.fixture
+def alice(archive, django_user_model):
+    return django_user_model.objects.create_user("alice")
+
+
+@pytest.fixture
+def bob(archive, django_user_model):
+    return django_user_model.objects.create_user("bob")

@@ -1,0 +1,38 @@
+"""Driving the real pipeline inside the test's process."""
+
+import io
+
+from webapp.jobs.models import Job
+from webapp.uploads import receiving
+from webapp.uploads.models import Upload
+from worker.runner import run_job
+from worker.sweeper import sweep
+
+
+def submit(owner, files):
+    upload = Upload.objects.create(owner=owner)
+    for name, data in files.items():
+        receiving.receive(upload, name, len(data), io.BytesIO(data).read)
+    receiving.submit(upload)
+    return upload
+
+
+def work(until=None):
+    """Run jobs until there are none, or return the first of kind `until` unstarted."""
+    while True:
+        sweep()
+        job = Job.objects.filter(state=Job.State.PENDING).order_by("pk").first()
+        if job is None or job.kind == until:
+            return job
+        run_job(job.pk)
+
+
+def ingest(owner, files):
+    upload = submit(owner, files)
+    work()
+    assert not Job.objects.unfinished()
+    return upload
+
+
+def outcomes(upload):
+    return {file.source.name: (file.state, file.reason) for file in upload.files.all()}

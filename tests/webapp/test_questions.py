@@ -1,0 +1,100 @@
+"""Unknown cameras, through the upload's page."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.support.archive import ingest, outcomes, work
+from tests.support.files import pgm, png, sky
+from webapp.archive.models import Camera, Frame, Station
+
+TROMSO = {
+    "station": "tro",
+    "latitude": "69.6",
+    "longitude": "18.9",
+    "filter": "white",
+    "clock_zone": "Europe/Oslo",
+}
+
+
+@pytest.fixture
+def ask(client, alice):
+    client.force_login(alice)
+
+    def upload_and_get_questions(*names, data=None):
+        upload = ingest(alice, dict.fromkeys(names, data or png(sky())))
+        return client.get(upload.get_absolute_url()).context["questions"]
+
+    return upload_and_get_questions
+
+
+def answer(client, form, **answers):
+    response = client.post(form.upload.get_absolute_url(), {"question": form.question, **answers})
+    work()
+    return response.context["questions"][0].errors if response.status_code == 200 else None
+
+
+def test_a_new_camera_is_asked_about_once(client, ask):
+    [form] = ask("TRO_20240105_220000.png", "TRO_20240105_220100.png")
+    assert not Frame.objects.exists()
+    assert answer(client, form, **TROMSO) is None
+    assert Frame.objects.earliest("time").time == datetime(2024, 1, 5, 21, tzinfo=UTC)
+    assert ask("TRO_20240106_220000.png") == []
+    assert Camera.objects.get(task_name="aurora").nights.count() == 2
+
+
+def test_a_name_that_could_be_anyones_is_confirmed_each_time(client, ask):
+    answer(client, *ask("image-20240105220000.png"), **TROMSO)
+    [form] = ask("image-20240106220000.png")
+    assert (form.initial["station"], form.initial["clock_zone"]) == ("TRO", "Europe/Oslo")
+    assert answer(client, form, **form.initial) is None
+    assert Camera.objects.get().nights.count() == 2
+
+
+def test_one_persons_answer_is_not_used_for_another(client, ask, bob):
+    answer(client, *ask("TRO_20240105_220000.png"), **TROMSO)
+    upload = ingest(bob, {"TRO_20240107_220000.png": png(sky())})
+    client.force_login(bob)
+    [form] = client.get(upload.get_absolute_url()).context["questions"]
+    assert "station" not in form.initial
+
+
+def test_cameras_in_different_folders_are_asked_about_apart(ask):
+    assert len(ask("east/image-20240105220000.png", "west/image-20240105220000.png")) == 2
+
+
+def test_only_what_is_missing_is_asked(client, ask):
+    [oslo] = ask("nya6_20141019_175300_6300_cal.png")
+    assert list(oslo.fields) == ["station_name", "latitude", "longitude", "task"]
+    [mango] = ask("mango-blo-redline-20220124-033600.png")
+    assert list(mango.fields) == ["task"]
+    assert "task" in answer(client, mango)
+    assert answer(client, mango, task="none") is None
+    assert [state for state, _ in outcomes(mango.upload).values()] == ["set aside"]
+
+
+def test_a_header_that_moves_a_known_camera_is_asked_about(client, ask):
+    name, time = "20140310_0600_gill_themis19_full.pgm", datetime(2014, 3, 10, 6, tzinfo=UTC)
+    assert ask(name, data=pgm(sky(), time)) == []
+    moved = {"Geodetic latitude": 65, "Geodetic longitude": -147}
+    [form] = ask(name, data=pgm(sky(), time, comments=moved))
+    assert answer(client, form, station="MOVED") is None
+    assert Camera.objects.get(station__code="MOVED").latitude_deg == 65
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"latitude": "91"}, "less than or equal to 90"),
+        ({"latitude": "nan"}, "Enter a number"),
+        ({"longitude": ""}, "both the latitude and the longitude"),
+        ({"clock_zone": ""}, "required"),
+        ({"station": "CP"}, "somewhere else"),
+    ],
+)
+def test_a_wrong_answer_changes_nothing(client, ask, change, message):
+    [form] = ask("TRO_20240105_220000.png")
+    assert message in str(answer(client, form, **TROMSO | change))
+    assert not Camera.objects.exists()
+    assert not Station.objects.filter(code="TRO").exists()
+    assert answer(client, form, **TROMSO) is None

@@ -1,0 +1,93 @@
+"""From files to nights, through the real jobs."""
+
+import gzip
+from datetime import UTC, date, datetime, timedelta
+
+import numpy as np
+import pytest
+
+from tests.support.archive import ingest, outcomes
+from tests.support.files import DARK_AT_CARIRI, embrace_night, pgm, png, sky, tiff
+from webapp.archive.models import Camera, Frame, Night
+
+QUIET = ["empty"] * 3
+GILLAM = datetime(2014, 3, 10, 6, tzinfo=UTC)
+
+
+def test_one_upload_may_hold_several_nights_and_stations(alice):
+    tomorrow = embrace_night(QUIET, DARK_AT_CARIRI + timedelta(1))
+    ingest(alice, embrace_night(QUIET) | tomorrow | embrace_night(QUIET, prefix="O6_BJL"))
+    nights = Night.objects.values_list("camera__station__code", "date", "summary__frames")
+    assert sorted(nights) == [
+        ("BJL", date(2024, 3, 9), 3),
+        ("CA", date(2024, 3, 9), 3),
+        ("CA", date(2024, 3, 10), 3),
+    ]
+
+
+def test_a_bad_file_is_named_and_costs_nothing_else(alice):
+    expected = {
+        "O6_CA_20240310_010000.tif": (b"", "problem", "empty"),
+        "O6_CA_20240310_010600.tif": (tiff(sky())[:9000], "problem", "cut off"),
+        "O6_CA_19000101_000000.tif": (tiff(sky()), "problem", "clock was wrong"),
+        "latest.png": (png(sky()), "problem", "no time"),
+        "O6-DARK_CA_20240310_011200.tif": (tiff(sky()), "set aside", "dark frame"),
+        "OH_CA_20240310_011800.tif": (tiff(sky()), "set aside", "not classified"),
+        "night/Thumbs.db": (b"\xd0\xcf", "set aside", "not a frame"),
+    }
+    upload = ingest(
+        alice, embrace_night(QUIET) | {name: data for name, (data, *_) in expected.items()}
+    )
+    for name, (_, state, reason) in expected.items():
+        assert outcomes(upload)[name][0] == state
+        assert reason in outcomes(upload)[name][1]
+    assert Night.objects.get().summary.frames == 3
+
+
+def test_a_status_image_is_set_aside_even_if_it_comes_first(alice):
+    ingest(alice, {"O6_CA_20240309_235400.png": png(sky()[:60, :100])})
+    ingest(alice, embrace_night(QUIET))
+    night = Night.objects.get()
+    assert (night.summary.frames, night.width_px) == (3, 128)
+    assert [(frame.width_px, frame.sky) for frame in night.odd_frames()] == [(100, "")]
+
+
+def test_late_files_join_their_night_and_repeats_count_once(alice):
+    files = embrace_night(["empty"] * 3 + ["event"] * 3)
+    ingest(alice, dict(list(files.items())[:3]))
+    assert Night.objects.get().summary.occurrence == 0
+    again = ingest(alice, files)
+    assert [state for _, (state, _) in sorted(outcomes(again).items())] == ["duplicate"] * 3 + [
+        "added"
+    ] * 3
+    summary = Night.objects.get().summary
+    assert (summary.frames, summary.occurrence) == (6, pytest.approx(0.5))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_deeper_copy_of_a_frame_counts(alice, order):
+    preview = {"O6_CA_20240310_000000.png": png((sky() >> 8).astype(np.uint8))}
+    for files in [preview, embrace_night(["empty"])][::order]:
+        ingest(alice, files)
+    assert Frame.objects.get(sky="usable").source.name.endswith(".tif")
+
+
+def test_a_cut_minute_counts_its_whole_frames_until_the_rest_arrives(alice):
+    name = "20140310_0600_gill_themis19_full.pgm.gz"
+    site = {"Geodetic latitude": 56.3539, "Geodetic longitude": -94.6557}
+    frames = [pgm(sky(), GILLAM + timedelta(seconds=3 * i), comments=site) for i in range(4)]
+    minute = gzip.compress(b"".join(frames), 0)
+    upload = ingest(alice, {name: minute[: len(minute) * 5 // 8]})
+    assert outcomes(upload)[name][0] == "problem"
+    assert Night.objects.get().summary.frames == 2
+    ingest(alice, {name: minute})
+    assert Night.objects.get().summary.frames == 4
+    assert Camera.objects.values_list("task_name", "latitude_deg").get() == ("aurora", 56.3539)
+
+
+def test_nobody_adds_to_someone_elses_night(alice, bob):
+    ingest(alice, embrace_night(QUIET))
+    upload = ingest(bob, embrace_night(["event"] * 5))
+    assert all("someone else" in reason for _, reason in outcomes(upload).values())
+    assert not upload.nights.exists()
+    assert Night.objects.get().summary.frames == 3
