@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install run test lint starters
+.PHONY: install run test lint bench starters
 
 run: $(INSTALLED)
 	$(BIN)/nightglow up --demo $(ARGS)
@@ -27,7 +27,11 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 	$(BIN)/nightglow django makemigrations --check --dry-run
 
-# Needs NIGHTGLOW_REFERENCE_DATA. Resumes from build/starters; delete that to start over.
+# Both need NIGHTGLOW_REFERENCE_DATA.
+bench: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/aurora_presets.py build/bench
+
+# Resumes from build/starters; delete that to start over.
 starters: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/python -m classifier.starters.build_bubbles build/starters
 	OMP_NUM_THREADS=1 $(BIN)/python -m classifier.starters.build_aurora build/starters

@@ -2,7 +2,7 @@
 
 import ctypes
 import platform
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 
 import numpy as np
@@ -39,8 +39,11 @@ def to_device(images: Array) -> torch.Tensor:
 def infer(network: nn.Module, images: Array) -> Array:
     network.eval()
     with torch.inference_mode():
-        batches = (images[i : i + BATCH_FRAMES] for i in range(0, len(images), BATCH_FRAMES))
-        return np.concatenate([network(to_device(batch)).cpu().numpy() for batch in batches])
+        return np.concatenate([network(to_device(b)).cpu().numpy() for b in batches(images)])
+
+
+def batches(images: Array) -> Iterator[Array]:
+    return (images[start : start + BATCH_FRAMES] for start in range(0, len(images), BATCH_FRAMES))
 
 
 def weights_of(network: nn.Module) -> dict[str, Array]:

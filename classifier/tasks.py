@@ -29,6 +29,7 @@ class Task:
     thresholds: Thresholds
     nominal_cadence_s: float
     layer_height_km: float
+    drifts: bool  # its events are depletions, with a drift, a depth and a width
 
     def verdict(self, probabilities: Array, moon_altitude_deg: float | None = None) -> "Verdict":
         """A model's output for one frame, less what the Moon's position rules out."""
@@ -57,6 +58,7 @@ BUBBLES = Task(
     thresholds=Thresholds(-18.0, moon_lit_fraction=0.25, bridge_min=15.0, shortest_event_min=10.0),
     nominal_cadence_s=111.0,
     layer_height_km=250.0,
+    drifts=True,
 )
 AURORA = Task(
     name="aurora",
@@ -66,6 +68,7 @@ AURORA = Task(
     thresholds=Thresholds(-12.0, moon_lit_fraction=None, bridge_min=3.0, shortest_event_min=1.0),
     nominal_cadence_s=3.0,
     layer_height_km=110.0,
+    drifts=False,
 )
 TASKS = {task.name: task for task in (BUBBLES, AURORA)}
 

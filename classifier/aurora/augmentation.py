@@ -17,8 +17,8 @@ def whole_sky(pixels: Array, disc: Disc, preset: Preset) -> Array:
     return stretch(square, round_mask(len(square)), clip_percent=0).astype(np.float16)
 
 
-def augment(sky: Array, preset: Preset, rng: np.random.Generator) -> Array:
-    """`whole_sky` -> a prepared frame: turned, mirrored, cropped, with other tone and noise."""
+def augment(sky: Array, preset: Preset, rng: np.random.Generator, varies_tone: bool) -> Array:
+    """`whole_sky` -> a prepared frame: turned, mirrored and cropped."""
     size_px = preset.size_px
     zoom = rng.uniform(0.88, 1.04)
     across = zoom * np.exp(2j * np.pi * rng.random())
@@ -30,9 +30,14 @@ def augment(sky: Array, preset: Preset, rng: np.random.Generator) -> Array:
     turned = Image.fromarray(sky.astype(np.float32)).transform(
         (size_px, size_px), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC
     )
-    square = scale_brightness(np.asarray(turned)) ** np.exp(rng.normal(0, 0.18))
+    square = scale_brightness(np.asarray(turned))
+    return (_with_other_tone(square, rng) if varies_tone else square)[None]
+
+
+def _with_other_tone(square: Array, rng: np.random.Generator) -> Array:
+    square = square ** np.exp(rng.normal(0, 0.18))
     if rng.random() < 0.15:
         square = ndimage.gaussian_filter(square, rng.uniform(0.3, 0.8))
     if rng.random() < 0.15:
         square = square + rng.normal(0, rng.uniform(0, 0.025), square.shape)
-    return np.asarray(np.clip(square, 0, 1)[None] * round_mask(size_px), dtype=np.float32)
+    return np.asarray(np.clip(square, 0, 1) * round_mask(len(square)), dtype=np.float32)

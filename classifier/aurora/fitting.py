@@ -1,19 +1,24 @@
-"""Training the CNN-transformer."""
+"""Training the CNN-transformer: first its reader on a frozen backbone, then the two together."""
 
-from dataclasses import dataclass
-from pathlib import Path
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import nn
 
 from classifier import compute
-from classifier.arrays import Array
+from classifier.arrays import Array, stack_on_disk
 from classifier.aurora.augmentation import augment
+from classifier.aurora.familiarity import MAX_LANDMARKS, Familiarity
 from classifier.aurora.model import AuroraModel
-from classifier.training.loop import Progress, Schedule, set_loss, train
+from classifier.aurora.network import CnnTransformer, Preset
+from classifier.training.loop import Schedule, set_loss, train
+from classifier.training.recipes import Run
 
 BATCH_FRAMES = 32
+MAX_VIEWS_EACH = 8
 
 
 @dataclass(frozen=True)
@@ -23,28 +28,109 @@ class Examples:
     weights: Array  # (N,): how often each is drawn, relative to the others
 
 
+@dataclass(frozen=True)
+class Plan:
+    preset: Preset
+    frozen: Schedule | None
+    whole: Schedule | None
+    frozen_views: int = 4000  # augmented frames that go through the frozen backbone, once each
+    still_layers: tuple[str, ...] = ()  # of the backbone, by prefix: these never learn
+    # With few labels, batch statistics drift to the training cameras' and cost accuracy.
+    still_statistics: bool = False
+    varies_tone: bool = True
+    smoothing: float = 0.05
+
+    def with_steps(self, steps: int | None) -> "Plan":
+        """Its last stage made that long."""
+        if steps and self.whole:
+            return replace(self, whole=replace(self.whole, steps=steps))
+        if steps and self.frozen:
+            return replace(self, frozen=replace(self.frozen, steps=steps))
+        return self
+
+
 def fit(
-    model: AuroraModel,
-    examples: Examples,
-    schedule: Schedule,
-    checkpoint: Path | None = None,
-    progress: Progress | None = None,
-) -> None:
-    network = model.network
-    chances = examples.weights / examples.weights.sum()
-
-    def batch_loss(rng: np.random.Generator) -> torch.Tensor:
-        chosen = rng.choice(len(chances), BATCH_FRAMES, p=chances)
-        prepared = np.stack([augment(examples.skies[i], model.preset, rng) for i in chosen])
-        _hold_frozen_layers(network)
-        logits = network(compute.to_device(prepared))
-        return set_loss(logits, torch.tensor(examples.allowed[chosen], device=logits.device), 0.05)
-
-    train(network, batch_loss, schedule, checkpoint, progress)
+    plan: Plan, examples: Examples, run: Run, network: CnnTransformer | None = None
+) -> AuroraModel:
+    """From ImageNet weights, unless it is given a network to go on from."""
+    torch.manual_seed(0)
+    network = network or CnnTransformer(plan.preset, pretrained=True)
+    compute.place(network)
+    trainer = Trainer(plan, examples, network, run)
+    if plan.frozen:
+        maps, sources = trainer.feature_maps(plan.frozen_views)
+        trainer.train_reader(plan.frozen, maps, sources)
+    if plan.whole:
+        trainer.train_whole(plan.whole)
+        maps, _ = trainer.feature_maps(2 * MAX_LANDMARKS)
+    return AuroraModel(plan.preset, network, Familiarity.learn(maps))
 
 
-def _hold_frozen_layers(network: nn.Module) -> None:
-    """A frozen layer must keep its statistics too."""
-    for layer in network.modules():
-        if isinstance(layer, nn.BatchNorm2d) and not layer.weight.requires_grad:
-            layer.eval()
+@dataclass
+class Trainer:
+    plan: Plan
+    examples: Examples
+    network: CnnTransformer
+    run: Run
+
+    def train_reader(self, schedule: Schedule, maps: Array, sources: Array) -> None:
+        def batch_loss(rng: np.random.Generator) -> torch.Tensor:
+            chosen = rng.integers(len(maps), size=BATCH_FRAMES)
+            return self._loss(self.network.reader(compute.to_device(maps[chosen])), sources[chosen])
+
+        self._train(self.network.reader, batch_loss, schedule, "reader.pt")
+
+    def train_whole(self, schedule: Schedule) -> None:
+        still: list[nn.Module] = [
+            layer
+            for name, layer in self.network.backbone.cnn.named_modules()
+            if name.startswith(self.plan.still_layers)
+            or (self.plan.still_statistics and isinstance(layer, nn.BatchNorm2d))
+        ]
+        for layer in still:
+            layer.requires_grad_(False)
+
+        def batch_loss(rng: np.random.Generator) -> torch.Tensor:
+            for layer in still:
+                layer.eval()
+            chosen = rng.choice(len(self.examples.allowed), BATCH_FRAMES, p=self._chances())
+            return self._loss(self.network(compute.to_device(self._augmented(chosen, rng))), chosen)
+
+        self._train(self.network, batch_loss, schedule, "whole.pt")
+
+    def feature_maps(self, count: int) -> tuple[Array, Array]:
+        """Of about `count` augmented frames, each example in its proportion; and which each is."""
+        rng = np.random.default_rng(0)
+        count = min(count, MAX_VIEWS_EACH * len(self.examples.allowed))
+        sources = np.searchsorted(
+            np.cumsum(self._chances()), (rng.permutation(count) + 0.5) / count
+        )
+        parts = np.array_split(sources, math.ceil(count / BATCH_FRAMES))
+        maps = (compute.infer(self.network.backbone, self._augmented(part, rng)) for part in parts)
+        return stack_on_disk(part.astype(np.float16) for part in maps), sources
+
+    def _chances(self) -> Array:
+        return np.asarray(self.examples.weights / self.examples.weights.sum())
+
+    def _augmented(self, chosen: Array, rng: np.random.Generator) -> Array:
+        plan = self.plan
+        return np.stack(
+            [augment(self.examples.skies[i], plan.preset, rng, plan.varies_tone) for i in chosen]
+        )
+
+    def _loss(self, logits: torch.Tensor, chosen: Array) -> torch.Tensor:
+        return set_loss(
+            logits,
+            torch.tensor(self.examples.allowed[chosen], device=logits.device),
+            self.plan.smoothing,
+        )
+
+    def _train(
+        self,
+        part: nn.Module,
+        batch_loss: Callable[[np.random.Generator], torch.Tensor],
+        schedule: Schedule,
+        name: str,
+    ) -> None:
+        checkpoint = self.run.checkpoints and self.run.checkpoints / name
+        train(part, batch_loss, schedule, checkpoint, self.run.progress)

@@ -68,7 +68,10 @@ class BubbleDetector(ClassifierMixin, BaseEstimator):
         return np.stack([np.asarray(matrix, dtype=np.float32) @ self.axes_ for matrix in matrices])
 
     def predict_proba(self, matrices: Array) -> Array:
-        distance = neighbours.distances(self.transform(matrices), self.references_)
+        return self.vote(neighbours.distances(self.transform(matrices), self.references_))
+
+    def vote(self, distance: Array) -> Array:
+        """Distances (N, M) to the training frames -> probabilities (N, classes)."""
         reach = neighbours.second_nearest(distance, self.reference_classes_, len(self.classes_))
         return neighbours.vote_probabilities(reach, float(self.sharpness_))
 

@@ -1,14 +1,17 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from classifier.arrays import Array
+from classifier.bubbles import neighbours
 from classifier.bubbles.detector import BubbleDetector
+from classifier.bubbles.examples import pack_thumbnails, unpack_thumbnails
 from classifier.bubbles.views import View, restore_view
+from classifier.explanation import Explanation, as_percent
 from classifier.sky.disc import Disc
 from classifier.tasks import BUBBLES
-from classifier.training.model_file import Manifest
 
 FITTED_ARRAYS = (
     "eigenvalues_",
@@ -28,15 +31,57 @@ class BubbleModel:
 
     view: View
     detector: BubbleDetector
+    thumbnails: Sequence[bytes] = ()  # of the detector's training frames
     task = BUBBLES
+    kind = "2dpca"
 
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         return self.view.prepare(pixels, disc)
 
     def predict(self, prepared: Array) -> Array:
-        # The detector knows only the classes that it was shown, in alphabetical order.
-        to_task_order = self.detector.classes_[:, None] == np.array(BUBBLES.classes)
-        return np.asarray(self.detector.predict_proba(self.view.matrices(prepared)) @ to_task_order)
+        return self._in_task_order(self.detector.predict_proba(self.view.matrices(prepared)))
+
+    def explain(self, prepared: Array) -> tuple[Array, list[Explanation]]:
+        maps = self.view.maps(prepared)
+        features = self.detector.transform(self.view.pool(maps))
+        distances = neighbours.distances(features, self.detector.references_)
+        shares = self.detector.vote(distances)
+        frames = zip(
+            maps, features, distances, self.detector.classes_[shares.argmax(1)], strict=True
+        )
+        return self._in_task_order(shares), [self._explain(*frame) for frame in frames]
+
+    def _explain(self, maps: Array, features: Array, distances: Array, label: str) -> Explanation:
+        """Sets the frame against the examples of its own class, and of the quiet or bubbly sky."""
+        detector = self.detector
+        labels = detector.classes_[detector.reference_classes_]
+        rival = next(
+            c for c in ("empty", "event", "cloudy") if c != label and c in detector.classes_
+        )
+        nearest = np.argsort(distances, kind="stable")
+        own, other = (
+            detector.references_[nearest[labels[nearest] == c][:3]] for c in (label, rival)
+        )
+        to_own, to_other = (np.linalg.norm(features - r, axis=1).mean(0) for r in (own, other))
+        margins = (to_other - to_own) / (np.abs(to_other - to_own).sum() or 1)
+        difference = (features - other.mean(0)) @ detector.axes_.T
+        return Explanation(
+            evidence=as_percent(self.view.draw_back(difference, maps)),
+            sky_radius=self.view.sky_radius,
+            supports=str(label),
+            rather_than=rival,
+            neighbours=[
+                (int(i), str(labels[i]), float(f"{distances[i]:.3g}")) for i in nearest[:3]
+            ],
+            contributions=[
+                (int(k) + 1, round(float(m), 3))
+                for k, m in zip(detector.components_, margins, strict=True)
+            ],
+        )
+
+    def _in_task_order(self, shares: Array) -> Array:
+        """The detector knows only the classes that it was shown, in alphabetical order."""
+        return np.asarray(shares @ (self.detector.classes_[:, None] == np.array(BUBBLES.classes)))
 
     def settings(self) -> dict[str, Any]:
         return {
@@ -47,17 +92,14 @@ class BubbleModel:
         }
 
     def weights(self) -> dict[str, Array]:
-        return {
-            **self.view.weights(),
-            **{name: getattr(self.detector, name) for name in FITTED_ARRAYS},
-        }
+        fitted = {name: getattr(self.detector, name) for name in FITTED_ARRAYS}
+        return {**self.view.weights(), **fitted, **pack_thumbnails(self.thumbnails)}
 
     @classmethod
-    def restore(cls, manifest: Manifest, weights: dict[str, Array]) -> Self:
-        settings = manifest.settings
+    def restore(cls, settings: dict[str, Any], weights: dict[str, Array]) -> Self:
         detector = BubbleDetector(**settings["detector"])
         detector.classes_ = np.array(settings["fitted_classes"])
         detector.sharpness_ = settings["sharpness"]
         for name in FITTED_ARRAYS:
             setattr(detector, name, weights[name])
-        return cls(restore_view(settings, weights), detector)
+        return cls(restore_view(settings, weights), detector, unpack_thumbnails(weights))

@@ -13,21 +13,27 @@ SIZE_PX = 112
 # Beyond this share of the radius lie trees, town glow and captions.
 SKY_RADIUS = 0.85
 CHANNELS = 2
+FULL_CONTRAST = 0.08
 
 
 def prepare(pixels: Array, disc: Disc) -> Array:
     """(2, SIZE_PX, SIZE_PX) float32 from 0 to 1, whatever the camera's gain and offset.
 
-    The first channel is the equalized sky. The second is local contrast, in which a shallow
-    bubble survives beside a bright horizon.
+    The first channel is the equalized sky. The second is each pixel's share of light above or
+    below its surroundings, which tells a bubble from the faint mottling that equalizing brings out.
     """
-    mask = round_mask(SIZE_PX)
-    sky = ndimage.median_filter(disc.inner(SKY_RADIUS).crop(to_grey(pixels), SIZE_PX), 3)
-    sky = (sky - np.median(sky[mask])) * mask
-    detail = sky - _blur(sky) / _blurred_mask()
-    typical = np.percentile(np.abs(detail[mask]), 75) or 1
-    channels = np.stack([equalize(sky, mask), 0.5 + 0.5 * np.tanh(detail / (2.5 * typical))])
+    mask, grey = round_mask(SIZE_PX), to_grey(pixels)
+    sky = ndimage.median_filter(disc.inner(SKY_RADIUS).crop(grey, SIZE_PX), 3)
+    light = np.maximum(sky - _dark_level(grey, disc), 0) * mask
+    surroundings = _blur(light) / _blurred_mask()
+    contrast = (light - surroundings) / (surroundings + 0.2 * light.mean() + 1e-20)
+    channels = np.stack([equalize(sky, mask), 0.5 + 0.5 * np.tanh(contrast / FULL_CONTRAST)])
     return np.where(mask, channels, 0.5).astype(np.float32)
+
+
+def _dark_level(grey: Array, disc: Disc) -> float:
+    """From the corners of the square around the disc, however much picture lies beyond."""
+    return float(np.percentile(disc.crop(grey, 48)[~round_mask(48)], 25))
 
 
 def _blur(image: Array) -> Array:

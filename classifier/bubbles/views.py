@@ -1,9 +1,9 @@
 """A view turns a frame into the matrix that 2DPCA works on."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from skimage.transform import iradon
 
 from classifier import compute
 from classifier.arrays import Array
@@ -14,21 +14,34 @@ from classifier.sky.contrast import equalize, resize, to_grey
 from classifier.sky.disc import Disc, round_mask
 
 PAPER_SIZE_PX = 512
+EVIDENCE_PX = 24
 
 
-@dataclass
 class View:
-    """Two steps: `prepare` shrinks one frame, and `matrices` works on a stack of those."""
+    """The paper's raw view, and the steps of all: prepare a frame, map a stack, pool the maps."""
 
-    size_px: int = PAPER_SIZE_PX
     name = "raw"
+    sky_radius: float | None = None  # None: it sees the whole picture
+
+    def __init__(self, size_px: int = PAPER_SIZE_PX) -> None:
+        self.size_px = size_px
 
     def prepare(self, pixels: Array, disc: Disc) -> Array:
-        """The whole picture in stored counts, as the paper trains on."""
         return resize(to_grey(pixels), self.size_px, self.size_px)
 
-    def matrices(self, prepared: Array) -> Array:
+    def maps(self, prepared: Array) -> Array:
         return prepared
+
+    def pool(self, maps: Array) -> Array:
+        return maps
+
+    def matrices(self, prepared: Array) -> Array:
+        """(N, m, n)."""
+        return self.pool(self.maps(prepared))
+
+    def draw_back(self, difference: Array, maps: Array) -> Array:
+        """Where on the sky a difference (m, n) between one frame's matrix and another arises."""
+        return resize(np.abs(difference), EVIDENCE_PX, EVIDENCE_PX)
 
     def settings(self) -> dict[str, Any]:
         return {"view": self.name, "size_px": self.size_px}
@@ -40,12 +53,17 @@ class View:
 class RadonView(View):
     name = "radon"
 
-    def matrices(self, prepared: Array) -> Array:
+    def maps(self, prepared: Array) -> Array:
         return radon(prepared)
+
+    def draw_back(self, difference: Array, maps: Array) -> Array:
+        coarse = resize(difference, difference.shape[1], round(2 * EVIDENCE_PX * 2**0.5))
+        return super().draw_back(iradon(coarse, circle=False), maps)
 
 
 class EqualizedView(View):
     name = "equalized"
+    sky_radius = preparation.SKY_RADIUS
 
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         sky = disc.inner(preparation.SKY_RADIUS).crop(to_grey(pixels), self.size_px)
@@ -60,19 +78,31 @@ class LearnedView(View):
     """
 
     name = "learned"
+    sky_radius = preparation.SKY_RADIUS
 
     def __init__(self, network: FeatureMaps) -> None:
         super().__init__(preparation.SIZE_PX)
         self.network = network
+        self.rings = ring_weights()
 
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         return preparation.prepare(pixels, disc)
 
-    def matrices(self, prepared: Array) -> Array:
-        return np.asarray(np.einsum("nchw,rhw->nrc", self.maps(prepared), ring_weights()))
-
     def maps(self, prepared: Array) -> Array:
-        return compute.infer(self.network, prepared)
+        """The mean over four turns, which steadies the verdict and the evidence."""
+        turned = (compute.infer(self.network, np.rot90(prepared, k, (2, 3))) for k in range(4))
+        return np.asarray(np.mean([np.rot90(m, -k, (2, 3)) for k, m in enumerate(turned)], axis=0))
+
+    def pool(self, maps: Array) -> Array:
+        return np.asarray(np.einsum("nchw,rhw->nrc", maps, self.rings))
+
+    def draw_back(self, difference: Array, maps: Array) -> Array:
+        """How far each cell lies from the other matrix, in the direction of the difference."""
+        other = self.pool(maps[None])[0] - difference
+        along = (
+            np.einsum("rc,chw->rhw", difference, maps) - (difference * other).sum(1)[:, None, None]
+        )
+        return np.asarray((along * (self.rings > 0)).sum(0))
 
     def weights(self) -> dict[str, Array]:
         return compute.weights_of(self.network)

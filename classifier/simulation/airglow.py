@@ -17,7 +17,9 @@ from classifier.sky.lens import layer_position_km, van_rhijn
 LAYER_HEIGHT_KM = 250.0
 NIGHT_HOURS = 8.0
 # Truth is judged inside this share of the radius: further out, nobody could tell.
-JUDGED_RADIUS = 0.75
+JUDGED_RADIUS = 0.72
+# But a frame is surely empty only with no trace of a bubble out to here.
+TRACE_RADIUS = 0.85
 
 
 @dataclass(frozen=True)
@@ -25,17 +27,18 @@ class AirglowFrame:
     pixels: Array
     depletion: Array  # the share of airglow missing at each pixel, where cloud does not hide it
     depth: float  # what the darkest 3% of the judged sky is missing
+    has_trace: bool
     cloud_cover: float
     clutter: float  # how much the bubble-free sky varies, as a share of its brightness
 
     @property
     def label(self) -> str:
         """`unsure` for the borderline frames that a careful labeller would skip."""
-        if self.cloud_cover < 0.3 and self.depth >= 0.04 + 2 * self.clutter + self.cloud_cover:
+        if self.cloud_cover < 0.3 and self.depth >= 0.07 + 2 * self.clutter + self.cloud_cover:
             return "event"
         if self.cloud_cover > 0.4 and self.depth < 0.08:
             return "cloudy"
-        return "empty" if self.cloud_cover < 0.08 and self.depth < 0.005 else "unsure"
+        return "empty" if self.cloud_cover < 0.08 and not self.has_trace else "unsure"
 
 
 class AirglowNight:
@@ -54,15 +57,20 @@ class AirglowNight:
         self.rng, self.camera, self.bubbles, self.cloud_cover = rng, camera, bubbles, cloud_cover
         self.heavens = Heavens(rng, camera, rng.uniform(-30, 30), starlight, moonlight)
         self.weather = Weather(rng, camera)
+        # Fainter billows than this could not be told from the mottling of a clear sky.
+        self.weather.billow_contrast = max(self.weather.billow_contrast, rng.uniform(0.03, 0.09))
+        self.mottling = rng.uniform(0, 0.035) * (rng.random() < 0.6)
+        blotches = Texture.random(rng, rng.uniform(0.25, 0.7), rng.uniform(1.8, 2.6))
+        self.flat_field = 1 + self.mottling * blotches.at(camera.position)
         self.layer_km = layer_position_km(camera.zenith_rad, camera.azimuth_rad, LAYER_HEIGHT_KM)
         self.layer_km = self.layer_km.astype(np.complex64)
         self.judged = np.abs(camera.position) < JUDGED_RADIUS
         slope_per_km = rng.exponential(3e-4) * any_direction(rng)
         # The equatorial anomaly has two crests, and the trough between them is no bubble.
-        north_km = (self.layer_km * np.exp(1j * rng.normal(0, 0.3))).imag - rng.normal(0, 350)
+        north_km = (self.layer_km * np.exp(1j * rng.normal(0, 0.3))).imag - rng.normal(0, 250)
         crest = sum(
             rng.exponential(0.5)
-            * sigmoid((side * north_km - rng.uniform(200, 900)) / rng.uniform(50, 200))
+            * sigmoid((side * north_km - rng.uniform(150, 800)) / rng.uniform(40, 160))
             for side in (-1, 1)
         )
         haze = rng.exponential(0.5) * np.exp(
@@ -74,26 +82,26 @@ class AirglowNight:
             * (1 + crest + haze)
         )
         self.patches = Texture.random(
-            rng, rng.uniform(250, 700), rng.uniform(2.2, 3), rng.uniform(1, 2)
+            rng, rng.uniform(250, 700), rng.uniform(2.2, 3), rng.uniform(1, 3)
         )
         self.patchiness = log_uniform(rng, 0.003, 0.04)
         self.wave_number_per_km = 2 * np.pi / log_uniform(rng, 40, 700) * any_direction(rng)
-        self.wave_amplitude = log_uniform(rng, 0.004, 0.025) * (rng.random() < 0.25)
+        self.wave_amplitude = log_uniform(rng, 0.005, 0.03) * (rng.random() < 0.3)
         # The layer is tens of kilometres thick, and moves during an exposure.
         self.smear_px = rng.uniform(0.002, 0.013) * camera.size_px
         self.twilight = log_uniform(rng, 1, 10)
 
     @classmethod
-    def random(cls, rng: np.random.Generator, size_px: int) -> "AirglowNight":
-        """A new camera under a new sky."""
+    def random(cls, rng: np.random.Generator, camera: SimulatedCamera | int) -> "AirglowNight":
+        """A new sky, over a given camera or a new one of a given size in pixels."""
         has_bubbles = rng.random() < 0.5
         bubbles = BubbleTrain(
-            rng, log_uniform(rng, 0.08, 0.85), rng.uniform(-1, 1), rng.uniform(60, 180)
+            rng, log_uniform(rng, 0.12, 0.9), rng.uniform(-1, 1), rng.uniform(60, 180)
         )
         cover = rng.choice([0, 0.15, 1], p=[0.8, 0.14, 0.06] if has_bubbles else [0.6, 0.06, 0.34])
         return cls(
             rng,
-            SimulatedCamera(rng, size_px),
+            SimulatedCamera(rng, camera) if isinstance(camera, int) else camera,
             bubbles if has_bubbles else None,
             cloud_cover=tuple(np.minimum(cover * rng.uniform(0.35, 1.2, 4), 1)),
             moonlight=log_uniform(rng, 0.1, 3) * (rng.random() < (0.04 if has_bubbles else 0.15)),
@@ -116,11 +124,16 @@ class AirglowNight:
         radiance = self.weather.seen_from_ground(sky, cloud, hours, lighting)
         visible = depletion * (1 - cloud) * airglow / (radiance + airglow * depletion * (1 - cloud))
         return AirglowFrame(
-            pixels=self.camera.expose(radiance, self.rng),
+            pixels=self.camera.expose(radiance * self.flat_field, self.rng),
             depletion=visible,
             depth=float(np.percentile(visible[self.judged], 97)),
+            has_trace=bool(
+                np.mean(visible[np.abs(self.camera.position) < TRACE_RADIUS] > 0.02) > 0.005
+            ),
             cloud_cover=float(cloud[self.judged].mean()),
-            clutter=math.hypot(self.patchiness, self.wave_amplitude, self.camera.noise_share / 2),
+            clutter=math.hypot(
+                self.mottling, self.patchiness, self.wave_amplitude, self.camera.noise_share / 2
+            ),
         )
 
     def _airglow(self, hours: float) -> Array:

@@ -38,10 +38,11 @@ class AuroraNight:
         self.heavens = Heavens(rng, camera, rng.uniform(55, 80), starlight, moonlight)
         self.weather = Weather(rng, camera)
         self.dark_sky = van_rhijn(camera.zenith_rad, BASE_HEIGHT_KM) ** rng.uniform(0, 0.6)
-        self.arcs_north_km = rng.uniform(-60, 170) + rng.normal(0, 55, rng.integers(1, 5))
+        self.arcs_north_km = rng.uniform(-50, 230) + rng.normal(0, 55, rng.integers(1, 5))
         self.arc_width_km = log_uniform(rng, 3, 12)
         self.folds = Texture.random(rng, rng.uniform(55, 160), rng.uniform(2.3, 2.9))
         self.rays = Texture.random(rng, 90, 1.6)
+        self.surges = Texture.random(rng, rng.uniform(120, 300), 2.6)
         self.patches = Texture.random(rng, rng.uniform(60, 200), 2.5, elongation=2)
 
     def frame(self, hours: float, conditions: Conditions) -> Array:
@@ -71,7 +72,10 @@ class AuroraNight:
             )
             rays = np.exp((0.1 + 0.5 * conditions.folding) * self.rays.at(place_km + 400 * hours))
             light += sheets * rays * np.exp((BASE_HEIGHT_KM - height_km) / 40)
-        return light * conditions.curtains / 3
+        surges = self.surges.at(self._layer_km(BASE_HEIGHT_KM) + 300 * hours)
+        return np.asarray(
+            light * np.exp((0.2 + 0.6 * conditions.folding) * surges) * conditions.curtains / 3
+        )
 
     def _diffuse(self, hours: float, conditions: Conditions) -> Array:
         place_km = self._layer_km(BASE_HEIGHT_KM)

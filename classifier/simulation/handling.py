@@ -26,6 +26,14 @@ def rehandle(grey: Array, rng: np.random.Generator) -> Array:
     return resize(saved, size_px, size_px)
 
 
+def raise_black(grey: Array, rng: np.random.Generator) -> Array:
+    """Some frames with black set just under the sky's level, which multiplies every contrast."""
+    if rng.random() < 0.65:
+        return grey
+    darkest, dim_sky = np.percentile(grey, [2, 40])
+    return np.asarray(np.maximum(grey, darkest + rng.uniform(0.2, 0.7) * (dim_sky - darkest)))
+
+
 def misjudge(disc: Disc, rng: np.random.Generator) -> Disc:
     """The disc as it might be found: a little off centre, a little too large or small."""
     x_px, y_px = (disc.radius_px * rng.normal(0, 0.02, 2)).tolist()

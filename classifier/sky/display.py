@@ -6,11 +6,14 @@ import numpy as np
 from PIL import Image
 
 from classifier.arrays import Array
+from classifier.explanation import Explanation
 from classifier.sky.contrast import equalize, resize, stretch, to_bytes, to_grey
 from classifier.sky.disc import Disc, round_mask
+from classifier.sky.layer import LayerMap
 
 MAX_SIDE_PX = 1024
 COVER_PX = 480
+EVIDENCE_COLOUR = np.array([1.0, 0.55, 0.0])
 
 
 def raw_picture(pixels: Array) -> Array:
@@ -37,10 +40,31 @@ def cover_picture(pixels: Array, disc: Disc) -> Array:
     return to_bytes(stretch(square, mask) ** 0.8 * mask[..., None])
 
 
-def as_jpeg(picture: Array) -> bytes:
+def layer_picture(pixels: Array, layer: LayerMap) -> Array:
+    """As seen from above the emission layer: north up, east right."""
+    return to_bytes(equalize(layer.project(to_grey(pixels)), layer.mask) * layer.mask)
+
+
+def evidence_picture(pixels: Array, disc: Disc, explanation: Explanation) -> Array:
+    """The sky in grey, tinted orange where the evidence lies."""
+    grey = to_grey(pixels)
+    if explanation.sky_radius is None:
+        sky, mask = resize(grey, COVER_PX, COVER_PX), np.ones((COVER_PX, COVER_PX), bool)
+    else:
+        sky, mask = disc.inner(explanation.sky_radius).crop(grey, COVER_PX), round_mask(COVER_PX)
+    evidence = Image.fromarray(np.array(explanation.evidence, np.float32) / 100)
+    tint = (
+        np.asarray(evidence.resize(sky.shape, Image.Resampling.BICUBIC))[..., None].clip(0, 1)
+        * 0.65
+    )
+    level = (equalize(sky, mask) + stretch(sky, mask))[..., None] * 0.4
+    return to_bytes((level * (1 - tint) + tint * EVIDENCE_COLOUR) * mask[..., None])
+
+
+def as_jpeg(picture: Array, quality: int = 90) -> bytes:
     """`picture` is (H, W, 1 or 3) uint8."""
     buffer = io.BytesIO()
-    Image.fromarray(picture.squeeze()).save(buffer, "JPEG", quality=90)
+    Image.fromarray(picture.squeeze()).save(buffer, "JPEG", quality=quality)
     return buffer.getvalue()
 
 

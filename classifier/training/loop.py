@@ -11,8 +11,6 @@ from torch import nn
 
 from classifier import compute
 
-CHECKPOINT_EVERY_STEPS = 50
-
 BatchLoss = Callable[[np.random.Generator], torch.Tensor]
 Progress = Callable[[int, int, float], None]  # steps done, steps in all, recent mean loss
 
@@ -23,10 +21,13 @@ class Schedule:
     learning_rate: float
     backbone_rate_share: float = 1.0  # pretrained layers may learn more slowly than new ones
     weight_decay: float = 0.02
+    halvings: int = 0  # of the rate, at even steps; with none it follows a cosine
     seed: int = 0
+    report_every: int = 50  # steps between checkpoints and calls of `progress`
 
     def rate_share(self, step: int) -> float:
-        """A short warm-up, then a cosine down to nothing."""
+        if self.halvings:
+            return 0.5 ** (step * (self.halvings + 1) // self.steps)
         warm_up = min(1.0, (step + 1) / (0.05 * self.steps))
         return warm_up * (1 + math.cos(math.pi * step / self.steps)) / 2
 
@@ -74,7 +75,7 @@ def train(
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimizer.step()
         losses.append(loss.item())
-        if (step + 1) % CHECKPOINT_EVERY_STEPS == 0 or step + 1 == schedule.steps:
+        if (step + 1) % schedule.report_every == 0 or step + 1 == schedule.steps:
             if checkpoint:
                 _save(checkpoint, network, optimizer, step + 1)
             if progress:

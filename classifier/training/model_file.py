@@ -23,6 +23,7 @@ class ModelFileError(ValueError):
 class Manifest:
     task: str
     recipe: str
+    kind: str  # which code runs it
     classes: list[str]
     settings: dict[str, Any]  # the view or preset, and the preparation
     training_data: list[str] = field(default_factory=list)  # each source, with its credit

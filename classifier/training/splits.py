@@ -1,10 +1,15 @@
 """Splits keep nights whole: a frame's neighbours, minutes away, are nearly copies of it."""
 
 import hashlib
+from dataclasses import dataclass
 
 import numpy as np
 
 from classifier.arrays import Array
+from classifier.training.datasets import DataSet
+from classifier.training.label_tables import DataError
+
+MIN_NIGHTS = 3
 
 
 def folds_by_night(nights: Array, folds: int = 5) -> Array:
@@ -13,3 +18,52 @@ def folds_by_night(nights: Array, folds: int = 5) -> Array:
     shuffled = sorted(set(names), key=lambda name: hashlib.sha256(name.encode()).hexdigest())
     fold_of = {name: place % folds for place, name in enumerate(shuffled)}
     return np.array([fold_of[name] for name in names])
+
+
+@dataclass(frozen=True)
+class Split:
+    description: str
+    test: Array  # a mask over the frames; the rest train
+
+
+def split_by_night(data: DataSet, fold: int = 0) -> Split:
+    """One of five folds. Raises DataError if that leaves too little to learn from."""
+    if undated := next((frame for frame in data.frames if not frame.night), None):
+        raise DataError(
+            f"Nothing tells the night of {undated.path}. Use a labels CSV with a night column"
+        )
+    nights = len(set(data.nights))
+    if nights < MIN_NIGHTS:
+        raise DataError(
+            f"These frames are from {nights} night(s). It takes {MIN_NIGHTS}: one to test on, "
+            "one to choose settings on, and one to learn from"
+        )
+    test = folds_by_night(data.nights) == fold
+    if not test.any() or len({frame.classes for frame in data[~test].frames}) < 2:
+        raise DataError(
+            f"Holding out fold {fold} leaves no night to test on, or one class to learn from. "
+            "Label more nights, or choose another fold"
+        )
+    held_out = len(set(data.nights[test]))
+    return Split(f"by {data.grouping}: fold {fold}, {held_out} of {nights} held out", test)
+
+
+def split_by_frame(data: DataSet, fold: int = 0) -> Split:
+    """As both papers do. It flatters: a test frame's neighbours are among the training frames."""
+    if len(data) < 10:
+        raise DataError(f"{len(data)} frames are too few to split")
+    test = np.random.default_rng(0).permutation(len(data)) % 5 == fold
+    return Split("by frame, at random, 80/20: not a score on unseen nights", test)
+
+
+def published_split(data: DataSet, fold: int = 0) -> Split:
+    """OATH's own. They too are random by frame."""
+    if fold >= len(data.published_tests):
+        raise DataError("This data set has no published splits")
+    test = np.array([frame.path in data.published_tests[fold] for frame in data.frames])
+    if test.all() or not test.any():
+        raise DataError(f"Published split {fold} puts all the pictures that are here on one side")
+    return Split(f"published split {fold}, by frame: not a score on unseen nights", test)
+
+
+SPLITS = {"night": split_by_night, "frame": split_by_frame, "published": published_split}

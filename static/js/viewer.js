@@ -32,6 +32,7 @@ function show(wanted) {
   showKey(byId("frame-label"), frames.labels[index]);
   showKey(byId("frame-sky"), frames.skies[index]);
   byId("cursor").style.left = `${(100 * (frames.timesS[index] - startS)) / spanS}%`;
+  byId("why").href = urlOf(viewer.dataset.pageUrl);
   loadPicture();
 }
 
@@ -54,4 +55,5 @@ document.addEventListener("keydown", (event) => {
 });
 
 position.max = frames.ids.length - 1;
-show(frameAt(frames.coverS));
+const linked = frames.ids.indexOf(Number(location.hash.slice(1)));
+show(linked < 0 ? frameAt(frames.coverS) : linked);

@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from webapp.archive.models import Camera, Night, Station
+from webapp.archive.models import Camera, Geometry, Night, Station
 
 
 class MadeByUploads(admin.ModelAdmin[Any]):
@@ -17,9 +17,15 @@ class StationAdmin(admin.ModelAdmin[Station]):
     search_fields = ["code", "name"]
 
 
+class GeometryInline(admin.TabularInline[Geometry, Camera]):
+    model = Geometry
+    extra = 0
+
+
 @admin.register(Camera)
 class CameraAdmin(MadeByUploads):
     list_display = ["__str__", "task_name", "clock_zone"]
+    inlines = [GeometryInline]
     # Frames were sorted into nights by these.
     readonly_fields = [
         "station",

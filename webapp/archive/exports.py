@@ -48,17 +48,20 @@ def frames_table(nights: QuerySet[Night]) -> Table:
 
 
 def events_table(nights: QuerySet[Night]) -> Table:
-    yield _header("start_utc", "end_utc", "duration_min", "start_limit", "end_limit")
+    same_name = [
+        "duration_min",
+        "start_limit",
+        "end_limit",
+        "drift_m_s",
+        "drift_error_m_s",
+        "depth",
+        "width_km",
+    ]
+    yield _header("start_utc", "end_utc", *same_name, "geometry")
     for night in _summarized(nights):
         for event in night.events.all():
-            yield _row(
-                night,
-                event.start,
-                event.end,
-                event.duration_min,
-                event.start_limit,
-                event.end_limit,
-            )
+            values = (getattr(event, name) for name in same_name)
+            yield _row(night, event.start, event.end, *values, night.summary.geometry)
 
 
 TABLES: dict[str, Callable[[QuerySet[Night]], Table]] = {

@@ -43,3 +43,24 @@ def ticks(timeline: Timeline) -> list[tuple[float, str]]:
         (round(100 * (s - start_s) / span_s, 3), datetime.fromtimestamp(s, UTC).strftime(pattern))
         for s in np.arange(np.ceil(start_s / step_s) * step_s, end_s, step_s).tolist()
     ]
+
+
+def drift_chart(series: list[tuple[float, float]], timeline: Timeline) -> dict[str, object] | None:
+    """Points in percent of the chart, whose range is whole fifties and includes zero."""
+    start_s, end_s = timeline.times_s[0], timeline.ends_s[-1]
+    series = [(time_s, speed) for time_s, speed in series if start_s <= time_s <= end_s]
+    if not series:
+        return None
+    speeds = [0, *(speed for _, speed in series)]
+    low, high = 50 * int(min(speeds) // 50), 50 * int(max(speeds) // 50 + 1)
+
+    def y_percent(speed: float) -> float:
+        return round(100 * (high - speed) / (high - low), 2)
+
+    return {
+        "levels": [(y_percent(speed), speed) for speed in sorted({low, 0, high})],
+        "points": [
+            (round(100 * (s - start_s) / (end_s - start_s), 2), y_percent(speed), speed)
+            for s, speed in series
+        ],
+    }

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, path
 
-from webapp.archive.views import browsing, nights, pictures
+from webapp.archive.views import browsing, frames, nights, pictures
 
 
 def _stored_picture(field: str, extension: str) -> URLPattern:
@@ -18,13 +18,10 @@ urlpatterns = [
     _stored_picture("cover", "jpeg"),
     _stored_picture("vertical_keogram", "png"),
     _stored_picture("horizontal_keogram", "png"),
-    path(
-        "frames/<int:pk>/raw.jpeg", pictures.frame_picture, {"equalized": False}, name="frame-raw"
+    path("frames/<int:pk>/", frames.frame, name="frame"),
+    *(
+        path(f"frames/<int:pk>/{kind}.jpeg", frames.picture, {"kind": kind}, name=f"frame-{kind}")
+        for kind in frames.PICTURES
     ),
-    path(
-        "frames/<int:pk>/equalized.jpeg",
-        pictures.frame_picture,
-        {"equalized": True},
-        name="frame-equalized",
-    ),
+    path("frames/<int:pk>/neighbour-<int:place>.jpeg", frames.neighbour, name="frame-neighbour"),
 ]

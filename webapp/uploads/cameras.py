@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from classifier.readers import Origin
+from classifier.readers.stations import EMBRACE_NORTH_DEG
 from classifier.tasks import tasks_for
 from webapp.archive.models import Camera, Station
 from webapp.uploads.models import Upload
@@ -64,8 +65,10 @@ def _named_camera(origin: Origin) -> Camera | None:
     task, *alternatives = tasks_for(origin.filter, place["latitude_deg"])
     if not alternatives:
         defaults = {**place, "task_name": task.name if task else ""}
-        Camera.objects.get_or_create(defaults, **identity)
-    camera = Camera.objects.filter(**identity).first()
+        camera, new = Camera.objects.get_or_create(defaults, **identity)
+        if new and task and origin.network == "Embrace" and origin.station in EMBRACE_NORTH_DEG:
+            camera.geometries.create(north_deg=EMBRACE_NORTH_DEG[origin.station], mirrored=True)
+    known = Camera.objects.filter(**identity).first()
     # A header that puts a known camera somewhere else needs a person's eye.
-    moved = camera and origin.latitude_deg is not None and not is_at(camera, **place)
-    return None if moved else camera
+    moved = known and origin.latitude_deg is not None and not is_at(known, **place)
+    return None if moved else known

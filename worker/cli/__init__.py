@@ -6,6 +6,8 @@ import signal
 import sys
 from typing import NoReturn
 
+from classifier.training.label_tables import DataError
+from classifier.training.model_file import ModelFileError
 from worker.cli.arguments import build_parser
 
 
@@ -22,6 +24,8 @@ def main() -> NoReturn:
     except BrokenPipeError:  # as in `nightglow export frames | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 128 + signal.SIGPIPE
+    except (DataError, ModelFileError, OSError) as error:
+        status = f"nightglow: {error}"
     sys.exit(status)
 
 

@@ -8,6 +8,9 @@ from zoneinfo import available_timezones
 
 from classifier.tasks import TASKS
 
+DATA_HELP = "a labels CSV, or a folder of class folders"
+BASELINES = ["resnet18", "inception_v3", "vgg16", "vgg19"]
+
 Needs = Literal["nothing", "django", "archive"]  # "archive" also migrates and adds the defaults
 
 
@@ -65,7 +68,61 @@ def build_parser() -> argparse.ArgumentParser:
         "--simulated", action="store_true", help="the simulated nights, not the real ones"
     )
 
-    command("models", "listing:models", "archive", "list model versions")
+    models = command("models", "listing:models", "archive", "list model versions")
+    models.add_argument(
+        "--activate", type=int, metavar="ID", help="first make it the one for new nights"
+    )
+
+    train = command("train", "training:train", "archive", "train, score and register a model")
+    _add_labelled_data(train)
+    train.add_argument("--recipe", help="see docs/training.md; default: the task's quick one")
+    train.add_argument(
+        "--split",
+        choices=["night", "frame", "published"],
+        default="night",
+        help="default: %(default)s",
+    )
+    train.add_argument("--fold", type=int, choices=range(5), default=0, help="the fifth to test on")
+    train.add_argument("--steps", type=_count, help="for aurora recipes: batches to train on")
+    train.add_argument("--output", type=_new_file, metavar="FILE", help="also save the model here")
+
+    evaluate = command(
+        "evaluate", "scoring:evaluate", "nothing", "score a model on labelled frames"
+    )
+    _add_labelled_data(evaluate)
+    evaluate.add_argument("--model", type=_existing, help="a model file; default: the starter")
+
+    paper = command(
+        "bubble-paper",
+        "bubble_paper:run",
+        "nothing",
+        "the bubble paper's tables and figures, for labelled frames",
+    )
+    paper.add_argument("data", metavar="DATA", type=_existing, help=DATA_HELP)
+    paper.add_argument(
+        "--figures",
+        type=Path,
+        default=Path("figures"),
+        metavar="FOLDER",
+        help="default: %(default)s",
+    )
+    paper.add_argument("--size", type=_side, default=512, metavar="PX", help="default: %(default)s")
+    paper.add_argument(
+        "--baselines",
+        nargs="*",
+        choices=BASELINES,
+        default=BASELINES,
+        help="default: all, which takes hours without a GPU",
+    )
+
+    simulate = command(
+        "simulate", "bubble_paper:simulate", "nothing", "write labelled, simulated bubble nights"
+    )
+    simulate.add_argument("folder", metavar="FOLDER", type=Path)
+    simulate.add_argument("--nights", type=_count, default=60)
+    simulate.add_argument("--frames", type=_count, default=12, help="of each night")
+    simulate.add_argument("--size", type=_side, default=512, metavar="PX")
+    simulate.add_argument("--seed", type=_count, default=1)
 
     command("setup", "up:setup", "archive", "migrate and create the first admin, and no more")
     web = command("web", "services:web", "django", "run the web server alone")
@@ -89,6 +146,31 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
         type=_zone,
         help="UTC, or such as America/Anchorage: for times that name no zone",
     )
+
+
+def _add_labelled_data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--task", required=True, choices=TASKS)
+    parser.add_argument("data", metavar="DATA", type=_existing, help=f"{DATA_HELP}, or OATH")
+    parser.add_argument(
+        "--mistakes", type=_new_file, metavar="PNG", help="draw a sheet of them here"
+    )
+
+
+def _count(text: str, least: int = 1) -> int:
+    if not text.isdecimal() or int(text) < least:
+        raise argparse.ArgumentTypeError(f"expected a whole number, {least} or more")
+    return int(text)
+
+
+def _side(text: str) -> int:
+    return _count(text, least=80)
+
+
+def _new_file(text: str) -> Path:
+    """Checked now, and not after hours of training."""
+    if Path(text).is_dir() or not Path(text).parent.is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is not a file in a folder that exists")
+    return Path(text)
 
 
 def _port(text: str) -> int:

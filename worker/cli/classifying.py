@@ -25,16 +25,15 @@ BATCH_FRAMES = 64
 
 def run(options: Namespace) -> int:
     report = Report()
-    path = options.model or starter_path(options.task)
-    try:
-        model = load_model(path.read_bytes())
-        if model.task.name != options.task:
-            raise ModelFileError(f"This is a model for {model.task.name}.")
-    except (ModelFileError, OSError) as error:
-        report.problem(path, error)
-    else:
-        write_csv(_rows(model, options, report), sys.stdout)
+    write_csv(_rows(chosen_model(options), options, report), sys.stdout)
     return report.status
+
+
+def chosen_model(options: Namespace) -> Model:
+    model = load_model((options.model or starter_path(options.task)).read_bytes())
+    if model.task.name != options.task:
+        raise ModelFileError(f"This is a model for {model.task.name}.")
+    return model
 
 
 def _rows(model: Model, options: Namespace, report: Report) -> Iterator[list[object]]:

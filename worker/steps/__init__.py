@@ -1,4 +1,4 @@
-"""One module for each kind of job.
+"""What each kind of job does.
 
 A step does its slow work outside any transaction, and returns a function that saves the results.
 That function runs in the transaction that marks the job done, or not at all.

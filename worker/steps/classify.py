@@ -36,18 +36,23 @@ def run(job: Job) -> Save:
             corrupt_ids.append(frame.pk)
     if not frames:  # better copies have replaced them all
         return lambda: None
-    verdicts = [
-        night.camera.task.verdict(probabilities, frame.moon_altitude_deg)
-        for frame, probabilities in zip(frames, model.predict(np.stack(prepared)), strict=True)
+    predictions = [
+        Prediction(
+            frame=frame,
+            model=version,
+            # Without the empty parts: there is one of these for every frame.
+            explanation={name: value for name, value in vars(explanation).items() if value},
+            **vars(night.camera.task.verdict(output, frame.moon_altitude_deg)),
+        )
+        for frame, output, explanation in zip(
+            frames, *model.explain(np.stack(prepared)), strict=True
+        )
     ]
     piece = {"frame_ids": np.array([frame.pk for frame in frames]), "cuts": np.stack(cuts)}
     piece_sha256 = blobs.store_bytes(safetensors.numpy.save(piece))
 
     def save() -> None:
-        Prediction.objects.bulk_create(
-            Prediction(frame=frame, model=version, **vars(verdict))
-            for frame, verdict in zip(frames, verdicts, strict=True)
-        )
+        Prediction.objects.bulk_create(predictions)
         Frame.objects.filter(pk__in=job.items, corrupt=True).update(corrupt=False)
         Frame.objects.filter(pk__in=corrupt_ids).update(corrupt=True)
         night.keogram_pieces.create(sha256=piece_sha256)

@@ -1,26 +1,22 @@
 """Predictions -> a night's statistics, events and pictures."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 
-import imagecodecs
 import numpy as np
-import safetensors.numpy
 from django.db.models import F
 
-from classifier.arrays import Array
+from classifier.bubbles import physics
 from classifier.nights.coverage import covered_seconds
+from classifier.nights.events import Event as FoundEvent
 from classifier.nights.events import find_events
-from classifier.nights.keogram import draw_keogram
 from classifier.nights.sky_state import sky_state
 from classifier.nights.statistics import inside_events, night_statistics
 from classifier.nights.timeline import Timeline
-from classifier.sky import display
-from webapp import blobs
 from webapp.archive.models import Camera, Event, Frame, Night, NightSummary
-from webapp.archive.pixels import pixels_of
+from webapp.archive.pixels import with_pixels
 from webapp.jobs.models import Job
-from worker.steps import Save
+from worker.steps import Save, night_pictures
 
 COUNTED_FIELDS = ["sky", "label", "confidence", "covered_s"]
 
@@ -44,20 +40,16 @@ def run(job: Job) -> Save:
         night=night,
         model_id=night.model_id,
         thresholds=asdict(camera.thresholds),
+        geometry=str(night.geometry() or ""),
+        unfamiliar_share=_unfamiliar_share(night, frames),
         **statistics,
-        **_keograms(night, frames, timeline),
-        **_cover(night, frames, inside_events(timeline, events)),
+        **night_pictures.keograms(night, frames, timeline),
+        **night_pictures.cover(night, frames, inside_events(timeline, events)),
     )
     own_events = [
-        Event(
-            night=night,
-            start=_utc(e.start_s),
-            end=_utc(e.end_s),
-            start_limit=e.start_limit,
-            end_limit=e.end_limit,
-        )
-        for e in events
-        if timeline.times_s[0] <= e.start_s <= timeline.times_s[-1]
+        _event_row(night, event, frames)
+        for event in events
+        if timeline.times_s[0] <= event.start_s <= timeline.times_s[-1]
     ]
 
     def save() -> None:
@@ -105,30 +97,36 @@ def _timeline(frames: list[Frame], camera: Camera) -> Timeline:
     return Timeline(times_s, covered_s, labels, skies)
 
 
-def _keograms(night: Night, frames: list[Frame], timeline: Timeline) -> dict[str, str]:
-    cuts_by_id: dict[int, Array] = {}
-    for piece in night.keogram_pieces.order_by("pk"):
-        arrays = safetensors.numpy.load(blobs.read_bytes(piece.sha256))
-        cuts_by_id.update(zip(arrays["frame_ids"].tolist(), arrays["cuts"], strict=True))
-    cuts = np.stack([cuts_by_id[frame.pk] for frame in frames], axis=1)
-    return {
-        name: blobs.store_bytes(bytes(imagecodecs.png_encode(draw_keogram(cut, timeline))))
-        for name, cut in zip(("vertical_keogram", "horizontal_keogram"), cuts, strict=True)
-    }
-
-
-def _cover(night: Night, frames: list[Frame], in_event: Array) -> dict[str, object]:
-    """From the middle of the best that the night has: an event, usable sky, or any picture."""
-    showing = night.camera.task.event_classes
-    choices = (
-        [f for f, inside in zip(frames, in_event, strict=True) if inside and f.label in showing]
-        or [frame for frame in frames if frame.sky == "usable"]
-        or [frame for frame in frames if not frame.corrupt]
-        or frames
+def _event_row(night: Night, event: FoundEvent, frames: list[Frame]) -> Event:
+    row = Event(
+        night=night,
+        start=_utc(event.start_s),
+        end=_utc(event.end_s),
+        start_limit=event.start_limit,
+        end_limit=event.end_limit,
     )
-    frame = choices[len(choices) // 2]
-    picture = display.as_jpeg(display.cover_picture(pixels_of(frame), night.disc))
-    return {"cover": blobs.store_bytes(picture), "cover_time": frame.time}
+    task, geometry = night.camera.task, night.geometry()
+    if task.drifts and geometry:
+        inside = (frame for frame in frames if row.start <= frame.time < row.end)
+        showing = [f for f in inside if f.sky == "usable" and f.label in task.event_classes]
+        times_s = np.array([frame.time.timestamp() for frame in showing])
+        chosen = with_pixels(showing[index] for index in physics.frames_to_measure(times_s))
+        pictures = ((frame.time.timestamp(), pixels) for frame, pixels in chosen)
+        found = physics.measure(pictures, geometry.lens(night.disc), geometry.height_km)
+        # An 8-bit picture has been through some curve, so its depths are not the sky's.
+        linear = all(frame.bits > 8 for frame in showing)
+        for name, value in vars(found if linear else replace(found, depth=None)).items():
+            setattr(row, name, value)
+    return row
+
+
+def _unfamiliar_share(night: Night, frames: list[Frame]) -> float:
+    """Of the frames taken in the dark. Daylight and broken frames are strange to any model."""
+    dark = {frame.pk for frame in frames if frame.sky not in ("twilight", "corrupt")}
+    strange = night.frames.filter(
+        predictions__model=night.model, predictions__explanation__unfamiliar=True
+    )
+    return len(dark.intersection(strange.values_list("pk", flat=True))) / (len(dark) or 1)
 
 
 def _utc(unix_s: float) -> datetime:

@@ -1,4 +1,4 @@
-from webapp.archive.models.cameras import Camera, Station
+from webapp.archive.models.cameras import Camera, Geometry, Station
 from webapp.archive.models.frames import Frame, KeogramPiece, Prediction, SourceFile
 from webapp.archive.models.nights import Event, Night, NightSummary
 
@@ -6,6 +6,7 @@ __all__ = [
     "Camera",
     "Event",
     "Frame",
+    "Geometry",
     "KeogramPiece",
     "Night",
     "NightSummary",

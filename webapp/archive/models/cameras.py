@@ -1,9 +1,12 @@
 from dataclasses import fields, replace
+from datetime import date
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from classifier.tasks import TASKS, Task, Thresholds
+from classifier.sky.disc import Disc
+from classifier.sky.lens import Lens
+from classifier.tasks import BUBBLES, TASKS, Task, Thresholds
 
 
 def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
@@ -77,3 +80,49 @@ class Camera(Place):
     def thresholds(self) -> Thresholds:
         own = {field.name: getattr(self, field.name) for field in fields(Thresholds)}
         return replace(self.task.thresholds, **{k: v for k, v in own.items() if v is not None})
+
+
+class Geometry(models.Model):
+    """How a camera looks at the sky, from a night onwards. Without it there is no compass."""
+
+    camera = models.ForeignKey(Camera, models.CASCADE, related_name="geometries")
+    valid_from = models.DateField(
+        default=date(1950, 1, 1), help_text="The first night it holds for."
+    )
+    north_deg = models.FloatField(
+        "north (°)", validators=between(0, 360), help_text="Clockwise from the top of the picture."
+    )
+    mirrored = models.BooleanField(help_text="With north up, east is on the left.")
+    half_angle_deg = models.FloatField(
+        "half-angle (°)",
+        default=90,
+        validators=between(30, 110),
+        help_text="From the zenith to the disc's rim.",
+    )
+    layer_height_km = models.FloatField(
+        "emission height (km)",
+        null=True,
+        blank=True,
+        validators=between(70, 600),
+        help_text="Blank: 250 for bubbles, 110 for aurora.",
+    )
+
+    class Meta:
+        verbose_name_plural = "geometries"
+        constraints = [
+            models.UniqueConstraint(fields=["camera", "valid_from"], name="one_geometry")
+        ]
+
+    def __str__(self) -> str:
+        return (
+            f"north {self.north_deg:g}° clockwise from the top, "
+            f"{'mirrored' if self.mirrored else 'not mirrored'}, "
+            f"half-angle {self.half_angle_deg:g}°, emission at {self.height_km:g} km"
+        )
+
+    @property
+    def height_km(self) -> float:
+        return self.layer_height_km or TASKS.get(self.camera.task_name, BUBBLES).layer_height_km
+
+    def lens(self, disc: Disc) -> Lens:
+        return Lens(disc, self.half_angle_deg, self.north_deg, self.mirrored)

@@ -61,6 +61,8 @@ class Prediction(models.Model):
     label = models.CharField(max_length=16)
     confidence = models.FloatField()
     probabilities = models.JSONField()
+    # Saved with it, so that a page can explain a verdict without running the model.
+    explanation = models.JSONField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["frame", "model"], name="one_prediction")]

@@ -10,7 +10,7 @@ from classifier.nights.calendar import night_start
 from classifier.nights.statistics import occurrence
 from classifier.sky.disc import Disc
 from webapp.accounts.models import User
-from webapp.archive.models.cameras import Camera
+from webapp.archive.models.cameras import Camera, Geometry
 
 if TYPE_CHECKING:
     from webapp.archive.models.frames import Frame
@@ -78,6 +78,11 @@ class Night(models.Model):
     def settled(self) -> bool:
         return self.summarized_revision == self.revision
 
+    def geometry(self) -> Geometry | None:
+        return (
+            self.camera.geometries.filter(valid_from__lte=self.date).order_by("valid_from").last()
+        )
+
     def sky_frames(self) -> "models.QuerySet[Frame]":
         """Those of the night's usual size, in time order."""
         return self.frames.filter(height_px=self.height_px, width_px=self.width_px).order_by("time")
@@ -113,6 +118,8 @@ class NightSummary(models.Model):
     usable_class_hours = models.JSONField()
     first_seen = models.DateTimeField(null=True)
     last_seen = models.DateTimeField(null=True)
+    geometry = models.TextField(blank=True)  # in words, as it was when events were measured
+    unfamiliar_share = models.FloatField()  # of the frames taken in the dark, to the model
 
     # Hashes of stored pictures.
     cover = models.CharField(max_length=64)
@@ -133,6 +140,13 @@ class Event(models.Model):
     end = models.DateTimeField()
     start_limit = models.CharField(max_length=10, blank=True)
     end_limit = models.CharField(max_length=10, blank=True)
+
+    # See classifier.bubbles.physics.
+    drift_m_s = models.FloatField(null=True)
+    drift_error_m_s = models.FloatField(null=True)
+    drift_series = models.JSONField(default=list)
+    depth = models.FloatField(null=True)
+    width_km = models.FloatField(null=True)
 
     class Meta:
         ordering = ["start"]

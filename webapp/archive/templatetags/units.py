@@ -20,3 +20,6 @@ def hours(amount: float) -> str:
 def limit(name: str) -> str:
     """Why an event's true start or end was not seen."""
     return "edge of the data" if name == "edge" else name
+
+
+register.filter("size", lambda number: abs(number))

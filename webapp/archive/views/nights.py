@@ -41,9 +41,12 @@ def _results(night: Night) -> dict[str, Any]:
     times_s = [time.timestamp() for time in times]
     timeline = Timeline(*(np.array(column) for column in (times_s, covered_s, labels, skies)))
     carried_over = Q(night__camera=night.camera, start__lt=times[0], end__gt=times[0])
+    events = Event.objects.filter(Q(night=night) | carried_over)
     return {
         "summary": summary,
-        "events": Event.objects.filter(Q(night=night) | carried_over),
+        "events": events,
+        "measured": night.camera.task.drifts and summary.geometry,
+        "drift": strips.drift_chart([point for e in events for point in e.drift_series], timeline),
         "classes": [
             (name, labels.count(name), summary.class_hours[name], summary.usable_class_hours[name])
             for name in night.camera.task.classes

@@ -5,10 +5,8 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
-from classifier.sky import display
 from webapp import blobs
-from webapp.archive.models import Frame, Night, NightSummary
-from webapp.archive.pixels import pixels_of
+from webapp.archive.models import Night, NightSummary
 
 private_cache = cache_control(private=True, max_age=600)
 
@@ -20,20 +18,3 @@ def night_picture(request: HttpRequest, pk: int, field: str, content_type: str) 
         NightSummary, pk=pk, night__in=Night.objects.visible_to(request.user)
     )
     return HttpResponse(blobs.read_bytes(getattr(summary, field)), content_type=content_type)
-
-
-@require_safe
-@private_cache
-def frame_picture(request: HttpRequest, pk: int, equalized: bool) -> HttpResponse:
-    frame = counted_frame_or_404(request, pk)
-    pixels = pixels_of(frame)
-    if equalized:
-        picture = display.equalized_picture(pixels, frame.night.disc)
-    else:
-        picture = display.raw_picture(pixels)
-    return HttpResponse(display.as_jpeg(picture), content_type="image/jpeg")
-
-
-def counted_frame_or_404(request: HttpRequest, pk: int) -> Frame:
-    frames = Frame.objects.exclude(sky="").select_related("night")
-    return get_object_or_404(frames, pk=pk, night__in=Night.objects.visible_to(request.user))

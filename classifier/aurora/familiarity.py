@@ -1,0 +1,35 @@
+"""Whether a frame looks like anything that a model was trained on."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from classifier.arrays import Array
+
+MAX_LANDMARKS = 800
+FAMILIAR_PERCENT = 99
+
+
+@dataclass(frozen=True)
+class Familiarity:
+    landmarks: Array  # (K, channels): training frames' feature maps, averaged over the sky
+    farthest: float  # as far from every landmark as a training frame gets
+
+    @classmethod
+    def learn(cls, maps: Array) -> Self:
+        """Half the frames become landmarks, and the other half show what distance is usual."""
+        directions = _directions(maps)
+        landmarks = directions[::2][:MAX_LANDMARKS]
+        usual = 1 - (directions[1::2] @ landmarks.T).max(1)
+        return cls(landmarks.astype(np.float16), float(np.percentile(usual, FAMILIAR_PERCENT)))
+
+    def strangeness(self, maps: Array) -> Array:
+        """Above 1, a frame is unfamiliar."""
+        nearest = (_directions(maps) @ self.landmarks.astype(np.float32).T).max(1)
+        return np.asarray((1 - nearest) / max(self.farthest, 1e-6))
+
+
+def _directions(maps: Array) -> Array:
+    pooled = maps.mean((2, 3), dtype=np.float32)
+    return np.asarray(pooled / (np.linalg.norm(pooled, axis=1, keepdims=True) + 1e-12))

@@ -1,0 +1,96 @@
+"""The networks that the bubble paper compares itself with, trained from scratch as it does."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import timm
+import torch
+from scipy.special import softmax
+from torch import nn
+
+from classifier import compute
+from classifier.arrays import Array
+from classifier.explanation import Explanation
+from classifier.sky.contrast import resize, stretch, to_grey
+from classifier.sky.disc import Disc
+from classifier.tasks import BUBBLES
+from classifier.training.loop import Progress, Schedule, set_loss, train
+from classifier.training.splits import folds_by_night
+
+INPUT_PX = {"resnet18": 224, "inception_v3": 299, "vgg16": 224, "vgg19": 224}
+BATCH_FRAMES = 16
+EPOCHS = 10
+
+
+@dataclass
+class BaselineModel:
+    architecture: str
+    size_px: int
+    network: nn.Module
+    task = BUBBLES
+    kind = "baseline"
+
+    @classmethod
+    def untrained(cls, architecture: str, size_px: int) -> Self:
+        torch.manual_seed(0)
+        network = timm.create_model(architecture, in_chans=1, num_classes=len(BUBBLES.classes))
+        return cls(architecture, size_px, network)
+
+    def prepare(self, pixels: Array, disc: Disc) -> Array:
+        return stretch(resize(to_grey(pixels), self.size_px, self.size_px))[None]
+
+    def predict(self, prepared: Array) -> Array:
+        return np.asarray(softmax(compute.infer(self.network, prepared), axis=1))
+
+    def explain(self, prepared: Array) -> tuple[Array, list[Explanation]]:
+        return self.predict(prepared), [Explanation()] * len(prepared)
+
+    def fit(
+        self, prepared: Array, labels: Array, nights: Array, progress: Progress | None = None
+    ) -> None:
+        """Ten epochs, keeping the one that does best on a fifth of the nights."""
+        allowed = labels[:, None] == np.array(BUBBLES.classes)
+        held_out = folds_by_night(nights) == 0
+        training = np.flatnonzero(~held_out)
+        steps_an_epoch = max(1, len(training) // BATCH_FRAMES)
+        order = np.random.default_rng(0)
+        batches = (
+            batch
+            for _ in range(EPOCHS)
+            for batch in np.array_split(order.permutation(training), steps_an_epoch)
+        )
+        best: dict[str, Any] = {"accuracy": -1}
+
+        def batch_loss(rng: np.random.Generator) -> torch.Tensor:
+            batch = next(batches)
+            logits = self.network(compute.to_device(prepared[batch]))
+            return set_loss(logits, torch.tensor(allowed[batch], device=logits.device))
+
+        def end_epoch(done: int, total: int, loss: float) -> None:
+            accuracy = np.mean(
+                self.predict(prepared[held_out]).argmax(1) == allowed[held_out].argmax(1)
+            )
+            if accuracy >= best["accuracy"]:
+                best.update(accuracy=accuracy, state=copy.deepcopy(self.network.state_dict()))
+            if progress:
+                progress(done, total, loss)
+
+        # The paper gives no rate. VGG has no normalization, and diverges at the others' rate.
+        rate = 5e-5 if self.architecture.startswith("vgg") else 1e-3
+        schedule = Schedule(EPOCHS * steps_an_epoch, rate, report_every=steps_an_epoch)
+        train(self.network, batch_loss, schedule, progress=end_epoch)
+        self.network.load_state_dict(best["state"])
+
+    def settings(self) -> dict[str, Any]:
+        return {"architecture": self.architecture, "size_px": self.size_px}
+
+    def weights(self) -> dict[str, Array]:
+        return compute.weights_of(self.network)
+
+    @classmethod
+    def restore(cls, settings: dict[str, Any], weights: dict[str, Array]) -> Self:
+        model = cls.untrained(settings["architecture"], settings["size_px"])
+        compute.load_weights(model.network, weights)
+        return model

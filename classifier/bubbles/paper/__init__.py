@@ -1,0 +1,1 @@
+"""The bubble paper's experiment, on any labelled frames."""

@@ -1,0 +1,143 @@
+"""How fast an event's bubbles drift, and how deep and wide they are."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy import ndimage, signal
+
+from classifier.arrays import Array
+from classifier.sky.contrast import to_grey
+from classifier.sky.layer import LayerMap
+from classifier.sky.lens import Lens
+
+# Far enough apart for bubbles to move a few cells, and near enough to keep their shape.
+PAIR_SPACING_S = 480
+MAX_PAIR_SPACING_S = 1500
+MAX_SPEED_M_S = 350
+MIN_CORRELATION = 0.5
+MIN_DEPTH = 0.04
+# What scatter cannot show: on simulated nights drift is off by this share, mostly too low.
+METHOD_ERROR = 0.03
+BACKGROUND_DEGREE = 4
+
+
+@dataclass(frozen=True)
+class Physics:
+    """None where it could not be measured."""
+
+    drift_m_s: float | None  # eastward: the mean of the series
+    drift_error_m_s: float | None  # one standard error
+    drift_series: list[tuple[float, float]]  # Unix time, m/s
+    depth: float | None  # the share of the airglow that is missing
+    width_km: float | None  # east to west, at half depth
+
+
+def frames_to_measure(times_s: Array) -> list[int]:
+    """A spread of an event's frames, which is all that `measure` needs."""
+    spacing_s = min(PAIR_SPACING_S, (times_s[-1] - times_s[0]) / 4)
+    chosen = [0]
+    for index, time_s in enumerate(times_s):
+        if time_s - times_s[chosen[-1]] >= max(spacing_s, 1):
+            chosen.append(index)
+    return chosen
+
+
+def measure(frames: Iterable[tuple[float, Array]], lens: Lens, height_km: float) -> Physics:
+    """`frames` are Unix times and pixels, in any order."""
+    layer = LayerMap(lens, height_km)
+    depletions = {time_s: _depletion(pixels, lens, layer) for time_s, pixels in frames}
+    series = list(_drifts(depletions, layer))
+    speeds = np.array([speed for _, speed in series])
+    troughs = [
+        trough for depletion in depletions.values() if (trough := _deepest_trough(depletion, layer))
+    ]
+    depth, width_km = np.median(troughs, axis=0).tolist() if troughs else (None, None)
+    return Physics(
+        float(speeds.mean()) if series else None, _error(speeds), series, depth, width_km
+    )
+
+
+def _error(speeds: Array) -> float | None:
+    if len(speeds) < 2:
+        return None
+    # From successive differences, so that slowing through the night is not taken for error.
+    scatter = np.sqrt(np.mean(np.diff(speeds) ** 2) / 2 / len(speeds))
+    return float(np.hypot(scatter, METHOD_ERROR * speeds.mean()))
+
+
+def _depletion(pixels: Array, lens: Lens, layer: LayerMap) -> Array:
+    """The share of light missing below a smooth surface laid over the bright parts."""
+    grey = to_grey(pixels)
+    corners = grey[~lens.disc.inner(1.1).mask(*grey.shape)]
+    dark = np.median(corners) if corners.size else grey.min()
+    starless = ndimage.median_filter(layer.project(grey) - dark, 5)
+    light = np.log(np.maximum(starless, 1e-3 * np.abs(starless).max() + 1e-12))[layer.mask]
+    x, y = (km[layer.mask] / layer.radius_km for km in (layer.east_km, layer.north_km))
+    # Stiff across the bubbles, but free with distance from the zenith, as lenses are.
+    powers = [(i, j) for i in range(3) for j in range(BACKGROUND_DEGREE + 1 - i)]
+    design = np.column_stack([*(x**i * y**j for i, j in powers), (x**2 + y**2) ** 2])
+    weights = np.ones(len(light))
+    for _ in range(8):
+        weighted = design.T * weights
+        below = light - design @ np.linalg.solve(weighted @ design, weighted @ light)
+        weights = np.where(below > 0, 1, 0.03)
+    depletion = np.zeros(layer.mask.shape)
+    depletion[layer.mask] = 1 - np.exp(below)
+    return depletion
+
+
+def _drifts(depletions: dict[float, Array], layer: LayerMap) -> Iterator[tuple[float, float]]:
+    """Follows the change between frames. Trees and dirt, which would pull towards zero, cancel."""
+    changes = [
+        ((earlier + later) / 2, depletions[later] - depletions[earlier])
+        for earlier, later in pairwise(sorted(depletions))
+        if later - earlier <= MAX_PAIR_SPACING_S
+    ]
+    for (first_s, first), (second_s, second) in pairwise(changes):
+        seconds = second_s - first_s
+        shift_km = (
+            _shift_km(first, second, seconds, layer) if seconds <= MAX_PAIR_SPACING_S else None
+        )
+        if shift_km is not None:
+            yield first_s + seconds / 2, round(shift_km * 1000 / seconds, 1)
+
+
+def _shift_km(earlier: Array, later: Array, seconds: float, layer: LayerMap) -> float | None:
+    """The eastward shift that best lines up the walls in two maps."""
+    inner = ndimage.binary_erosion(layer.mask, iterations=5)
+    first, second = (
+        ndimage.gaussian_filter(d, (3, 2), order=(0, 1)) * inner for d in (earlier, later)
+    )
+
+    def overlap(one: Array, other: Array) -> Array:
+        return np.asarray(signal.fftconvolve(other, one[:, ::-1], axes=1).sum(0))
+
+    reach = min(int(MAX_SPEED_M_S * seconds / 1000 / layer.cell_km) + 2, len(inner) // 2)
+    lags = slice(len(inner) - 1 - reach, len(inner) + reach)
+    products = overlap(first, second)[lags]
+    energies = overlap(first**2, inner)[lags] * overlap(inner, second**2)[lags]
+    correlation = products / np.sqrt(np.maximum(energies, 1e-30))
+    # Evenly spaced bubbles also match one spacing further on. The larger overlap decides.
+    peaks = [i for i in signal.find_peaks(correlation)[0] if correlation[i] >= MIN_CORRELATION]
+    if not peaks:
+        return None
+    best = max(peaks, key=lambda i: correlation[i] * products[i])
+    before, at, after = correlation[best - 1 : best + 2]
+    return float(
+        (best - reach + (before - after) / (2 * (before - 2 * at + after))) * layer.cell_km
+    )
+
+
+def _deepest_trough(depletion: Array, layer: LayerMap) -> tuple[float, float] | None:
+    """Depth and width of the deepest whole bubble on the east-west line through the zenith."""
+    middle = len(depletion) // 2
+    profile = depletion[middle - 2 : middle + 3, 1:-1].mean(0)
+    peaks, _ = signal.find_peaks(profile, prominence=MIN_DEPTH, height=MIN_DEPTH)
+    for peak in sorted(peaks, key=lambda peak: -profile[peak]):
+        shallow = np.flatnonzero(profile < profile[peak] / 2)
+        west, east = shallow[shallow < peak], shallow[shallow > peak]
+        if west.size and east.size:
+            return float(profile[peak]), float((east[0] - west[-1] - 1) * layer.cell_km)
+    return None

@@ -1,0 +1,65 @@
+"""Every way of training a bubble model."""
+
+from dataclasses import dataclass
+
+from classifier.arrays import Array
+from classifier.bubbles.baseline import INPUT_PX, BaselineModel
+from classifier.bubbles.detector import BubbleDetector
+from classifier.bubbles.examples import thumbnail
+from classifier.bubbles.model import BubbleModel
+from classifier.bubbles.views import PAPER_SIZE_PX, PIXEL_VIEWS, View, restore_view
+from classifier.sky.disc import Disc
+from classifier.starters import starter_path
+from classifier.training import model_file
+from classifier.training.datasets import DataSet
+from classifier.training.recipes import Recipe, Run
+
+
+@dataclass(frozen=True)
+class PcaRecipe:
+    view_name: str
+    ranked: bool
+    max_components: int
+
+    def view(self, size_px: int = PAPER_SIZE_PX) -> View:
+        if self.view_name in PIXEL_VIEWS:
+            return PIXEL_VIEWS[self.view_name](size_px)
+        manifest, weights = model_file.unpack(starter_path("bubbles").read_bytes())
+        return restore_view(manifest.settings, weights)
+
+    def detector(self) -> BubbleDetector:
+        return BubbleDetector(self.ranked, self.max_components)
+
+    def train(self, data: DataSet, run: Run) -> BubbleModel:
+        view, thumbnails = self.view(), []
+
+        def prepare(pixels: Array, disc: Disc) -> Array:
+            thumbnails.append(thumbnail(pixels, disc))
+            return view.prepare(pixels, disc)
+
+        matrices = data.stack(prepare, view.matrices)
+        return BubbleModel(
+            view, self.detector().fit(matrices, data.labels, data.nights), thumbnails
+        )
+
+
+@dataclass(frozen=True)
+class BaselineRecipe:
+    architecture: str
+
+    def train(self, data: DataSet, run: Run) -> BaselineModel:
+        model = BaselineModel.untrained(self.architecture, INPUT_PX[self.architecture])
+        model.fit(data.stack(model.prepare), data.labels, data.nights, run.progress)
+        return model
+
+
+# The paper sweeps up to 90 raw and 25 Radon components, and ranks the first 30 and 10.
+PCA_RECIPES = {
+    "xai-learned": PcaRecipe("learned", ranked=True, max_components=12),
+    "2dpca-raw": PcaRecipe("raw", ranked=False, max_components=90),
+    "2dpca-radon": PcaRecipe("radon", ranked=False, max_components=25),
+    "xai-raw": PcaRecipe("raw", ranked=True, max_components=30),
+    "xai-radon": PcaRecipe("radon", ranked=True, max_components=10),
+    "xai-equalized": PcaRecipe("equalized", ranked=True, max_components=30),
+}
+RECIPES: dict[str, Recipe] = {**PCA_RECIPES, **{name: BaselineRecipe(name) for name in INPUT_PX}}

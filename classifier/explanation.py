@@ -1,0 +1,28 @@
+"""Why a model gave a frame its label. Plain values, so that it can be stored as JSON."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from classifier.arrays import Array
+
+
+@dataclass(frozen=True)
+class Explanation:
+    # Where the evidence lies, 0 to 100, over the square around `sky_radius` of the disc.
+    evidence: list[list[int]] = field(default_factory=list)
+    sky_radius: float | None = None  # None: over the whole picture
+    supports: str = ""  # the class that the evidence is for
+    rather_than: str = ""
+    # The three nearest labelled examples: index in the model, label and distance.
+    neighbours: list[tuple[int, str, float]] = field(default_factory=list)
+    # Component number, from 1 by eigenvalue, and its share of the margin. The sizes sum to 1.
+    contributions: list[tuple[int, float]] = field(default_factory=list)
+    unfamiliar: bool = False  # far from everything that the model was trained on
+
+
+def as_percent(evidence: Array) -> list[list[int]]:
+    """Evidence in favour, against its strongest cell."""
+    favour = np.maximum(evidence, 0)
+    percent: list[list[int]] = np.rint(100 * favour / (favour.max() or 1)).astype(int).tolist()
+    return percent

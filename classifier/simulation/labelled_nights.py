@@ -1,0 +1,33 @@
+"""A labelled folder of simulated bubble nights, as one station's archive would be."""
+
+import csv
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import imagecodecs
+import numpy as np
+
+from classifier.simulation.airglow import AirglowNight
+from classifier.simulation.camera import SimulatedCamera
+
+FIRST_DUSK = datetime(2024, 1, 1, 22, tzinfo=UTC)
+CADENCE_HOURS = 254 / 3600
+
+
+def write_labelled_nights(
+    folder: Path, nights: int, frames_a_night: int, size_px: int, seed: int
+) -> None:
+    """One camera, with a run of consecutive frames from each night, and `labels.csv`."""
+    rng = np.random.default_rng([seed, 1])  # a stream that the starter's seeds never enter
+    camera = SimulatedCamera(rng, size_px)
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "labels.csv").open("x", newline="") as table:
+        labels = csv.writer(table)
+        labels.writerow(["file", "label", "night"])
+        for day in range(nights):
+            night, dusk = AirglowNight.random(rng, camera), FIRST_DUSK + timedelta(day)
+            for hours in (rng.uniform(0.5, 3) + CADENCE_HOURS * np.arange(frames_a_night)).tolist():
+                frame = night.frame(hours)
+                name = f"simulated_{dusk + timedelta(hours=hours):%Y%m%dT%H%M%S}Z.png"
+                (folder / name).write_bytes(imagecodecs.png_encode(frame.pixels, level=1))
+                labels.writerow([name, frame.label, dusk.date()])

@@ -1,0 +1,36 @@
+"""Frames as maps of the emission layer."""
+
+import numpy as np
+from scipy import ndimage
+
+from classifier.arrays import Array
+from classifier.sky.lens import EARTH_RADIUS_KM, Lens, layer_position_km
+
+MAP_PX = 161
+# Lower down, one pixel spans too much of the layer, and trees get in the way.
+MAX_ZENITH_DEG = 68.0
+
+
+class LayerMap:
+    """A square grid on the layer, centred on the zenith, with north up and east right."""
+
+    def __init__(self, lens: Lens, height_km: float, size_px: int = MAP_PX) -> None:
+        edge_rad = np.radians([min(MAX_ZENITH_DEG, 0.85 * lens.half_angle_deg)])
+        self.radius_km = float(np.abs(layer_position_km(edge_rad, np.zeros(1), height_km))[0])
+        axis_km = np.linspace(-self.radius_km, self.radius_km, size_px)
+        self.cell_km = float(axis_km[1] - axis_km[0])
+        self.east_km, self.north_km = np.meshgrid(axis_km, axis_km[::-1])
+        distance_km = np.hypot(self.east_km, self.north_km)
+        self.mask = distance_km <= self.radius_km
+        layer_radius_km = EARTH_RADIUS_KM + height_km
+        arc_rad = distance_km / layer_radius_km
+        zenith_rad = np.arctan2(
+            np.sin(arc_rad), np.cos(arc_rad) - EARTH_RADIUS_KM / layer_radius_km
+        )
+        x_px, y_px = lens.pixels(zenith_rad, np.arctan2(self.east_km, self.north_km))
+        self._rows_and_columns = np.stack([y_px, x_px]) - 0.5
+
+    def project(self, grey: Array) -> Array:
+        return np.asarray(
+            ndimage.map_coordinates(grey, self._rows_and_columns, order=1, mode="nearest")
+        )

@@ -1,0 +1,59 @@
+"""Tables of labels, as people and spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from charset_normalizer import from_path
+
+from classifier.tasks import Task
+
+UNSURE = "unsure"
+# The Ny-Ålesund labels do not say whether a sky without aurora was clear.
+SETS = {"aurora-less": ("cloudy", "no-aurora")}
+
+
+class DataError(ValueError):
+    """The message says what is wrong with the labelled data, and where."""
+
+
+def read_table(path: Path, *required: str) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row's place, for messages, and its cells by lower-case column name.
+
+    The header is the first row with the required columns, under any usual separator.
+    """
+    text = str(from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    for separator in ",;\t":
+        reader = csv.reader(
+            io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True
+        )
+        header: list[str] = []
+        for row in reader:
+            cells, place = [cell.strip() for cell in row], f"{path.name}, line {reader.line_num}"
+            names = [cell.lower() for cell in cells]
+            if set(required) <= set(names):
+                if twice := [name for name in required if names.count(name) > 1]:
+                    raise DataError(f"{place}: there are two columns called {twice[0]}")
+                header = names
+            elif header and any(cells) and not cells[0].startswith("#"):
+                yield place, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+        if header:
+            return
+    raise DataError(f"{path.name} has no header row with the columns {' and '.join(required)}")
+
+
+def parse_label(text: str, task: Task, place: str) -> frozenset[str]:
+    """One class, or several that it may be, as in `cloudy or moon`. Empty for `unsure`."""
+    meanings = {**{name: (name,) for name in task.classes}, **SETS, UNSURE: ()}
+    by_letters = {_letters(name): members for name, members in meanings.items()}
+    parts = [_letters(part) for part in re.split(r"\sor\s|[|/]", text.lower())]
+    classes = frozenset(name for part in parts for name in by_letters.get(part, [part]))
+    if not classes <= set(task.classes):
+        raise DataError(f"{place}: {text!r} is not one of {', '.join(task.classes)} or {UNSURE}")
+    return frozenset() if UNSURE in parts else classes
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\s_\u2010-\u2015-]", "", name)
