@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from classifier.simulation.labelled_nights import write_labelled_nights
+
 
 def pytest_addoption(parser):
     parser.addoption("--forbid-skips", action="store_true", help="a skip fails, GPU tests aside")
@@ -42,3 +44,11 @@ def alice(archive, django_user_model):
 @pytest.fixture
 def bob(archive, django_user_model):
     return django_user_model.objects.create_user("bob")
+
+
+@pytest.fixture(scope="session")
+def labelled_nights(tmp_path_factory):
+    """A folder of simulated bubble nights, with `labels.csv`."""
+    folder = tmp_path_factory.mktemp("labelled")
+    write_labelled_nights(folder, nights=25, frames_a_night=3, size_px=96, seed=1)
+    return folder

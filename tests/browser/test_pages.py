@@ -51,3 +51,20 @@ def test_a_lost_connection_shows_progress_and_can_be_made_good(page, tmp_path):
     page.unroute_all()
     page.get_by_role("button", name="Try these again").click()
     assert pages.wait_for_outcome(page) == "3 files added."
+
+
+def test_a_verdict_is_explained(page, tmp_path):
+    pages.drop(
+        page, write_folder(tmp_path / "night", embrace_night(["event"] * 3, prefix="O6_STR"))
+    )
+    pages.open_night(page, "2024-03-09")
+    page.keyboard.press("ArrowRight")
+    page.get_by_role("link", name="Why this label?").click()
+    expect(page.locator("h1")).to_contain_text("00:12:00 UT")
+    expect(page.locator("#neighbours figcaption")).to_contain_text(["event"] * 3)
+    expect(page.locator("#contributions")).to_contain_text("for event")
+    page.wait_for_function(
+        "[...document.querySelectorAll('main img')].filter(img => img.naturalWidth).length === 6"
+    )
+    page.get_by_role("link", name="Night of").click()
+    expect(page.locator("#frame-time")).to_contain_text("00:12:00")

@@ -5,10 +5,11 @@ from tests.support.archive import ingest
 from tests.support.files import embrace_night, png, sky
 from webapp.archive import urls as archive_urls
 from webapp.archive.models import Night
+from webapp.training.models import ModelVersion
 from webapp.uploads import urls as upload_urls
 
 NIGHT_ROUTES = ["night", "cover", "vertical-keogram", "horizontal-keogram"]
-FRAME_ROUTES = ["frame-raw", "frame-equalized"]
+FRAME_ROUTES = ["frame", "frame-raw", "frame-equalized", "frame-evidence", "frame-layer"]
 OWNER_ROUTES = ["night-publish", "night-retry"]
 UPLOAD_ROUTES = {
     "upload": "get",
@@ -29,12 +30,20 @@ def night(alice):
 def statuses(client, night):
     urls = [reverse(name, args=[night.pk]) for name in NIGHT_ROUTES]
     urls += [reverse(name, args=[night.frames.first().pk]) for name in FRAME_ROUTES]
+    urls += [reverse("frame-neighbour", args=[night.frames.first().pk, 0])]
     return {client.get(url).status_code for url in urls}
 
 
 def test_every_route_is_covered_here():
     routes = {route.name for route in archive_urls.urlpatterns + upload_urls.urlpatterns}
-    assert routes == {*NIGHT_ROUTES, *FRAME_ROUTES, *OWNER_ROUTES, *UPLOAD_ROUTES, *LISTS}
+    assert routes == {
+        *NIGHT_ROUTES,
+        *FRAME_ROUTES,
+        *OWNER_ROUTES,
+        *UPLOAD_ROUTES,
+        *LISTS,
+        "frame-neighbour",
+    }
 
 
 def test_a_new_night_is_seen_by_its_owner_and_admins_only(client, night, alice, bob, admin_user):
@@ -96,3 +105,11 @@ def test_file_names_stay_text(client, alice):
     page = client.get(upload.get_absolute_url()).text
     assert page.count("&lt;b&gt;") == 2
     assert "<b>" not in page
+
+
+def test_only_a_starters_examples_are_public(client, night, alice, admin_user):
+    ModelVersion.objects.update(starter=False)
+    url = reverse("frame-neighbour", args=[night.frames.first().pk, 0])
+    for user, status in [(alice, 404), (admin_user, 200)]:
+        client.force_login(user)
+        assert client.get(url).status_code == status

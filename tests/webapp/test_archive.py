@@ -71,7 +71,8 @@ def test_without_usable_sky_occurrence_is_blank(client, alice):
 def test_changing_a_threshold_recounts_and_is_recorded(admin_client, alice):
     ingest(alice, embrace_night(LABELS))
     admin_client.post(
-        f"/admin/archive/camera/{Camera.objects.get().pk}/change/", {"shortest_event_min": 30}
+        f"/admin/archive/camera/{Camera.objects.get().pk}/change/",
+        {"shortest_event_min": 30, "geometries-TOTAL_FORMS": 0, "geometries-INITIAL_FORMS": 0},
     )
     work()
     assert picked(export("nights")[0], "occurrence", "shortest_event_min", "bridge_min") == [

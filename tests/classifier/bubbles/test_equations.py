@@ -6,11 +6,16 @@ import numpy as np
 import pytest
 import skimage.transform
 from sklearn.base import clone
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
 
 from classifier.bubbles import neighbours
 from classifier.bubbles.detector import BubbleDetector
 from classifier.bubbles.radon import radon
 from classifier.bubbles.ranking import ComponentRanker
+from classifier.bubbles.transformers import Equalizer, RadonTransformer
 from classifier.bubbles.twodpca import TwoDPCA
 from tests.support.files import sky
 
@@ -99,3 +104,73 @@ def test_components_are_judged_on_other_nights():
     by_night = BubbleDetector().fit(matrices[nights], shuffled[nights], nights)
     assert by_frame.accuracy_by_count_.max() == 1
     assert by_night.accuracy_by_count_.max() < 0.8
+
+
+def test_elimination_one_component_at_a_time():
+    features, labels = planted(80, 4)
+    left, dropped = list(range(6)), []
+    while len(left) > 1:
+        forest = RandomForestClassifier(20, random_state=0)
+        forest.fit(np.array([matrix[:, left].ravel() for matrix in features]), labels)
+        importance = [
+            forest.feature_importances_[place :: len(left)].sum() for place in range(len(left))
+        ]
+        if not dropped:
+            shares = importance
+        dropped.insert(0, left.pop(int(np.argmin(importance))))
+    ranker = ComponentRanker(trees=20, step=0).fit(features, labels)
+    assert ranker.order_.tolist() == left + dropped
+    np.testing.assert_allclose(ranker.shares_, shares)
+
+
+@pytest.mark.parametrize("ranked", [False, True])
+def test_the_sweep_keeps_the_smallest_of_the_most_accurate(ranked):
+    (matrices, labels), nights = planted(45, 5), np.arange(45) // 3
+    detector = BubbleDetector(ranked).fit(matrices, labels, nights)
+    features = TwoDPCA(6).fit_transform(matrices)[:, :, detector.order_]
+
+    def vote(i, count):
+        others = np.flatnonzero(nights != nights[i])
+        nearest = sorted(
+            others, key=lambda j: eq_12(features[i, :, :count], features[j, :, :count])
+        )
+        return Counter(labels[nearest[:3]]).most_common(1)[0][0]
+
+    accuracy = [
+        balanced_accuracy_score(labels, [vote(i, count) for i in range(45)])
+        for count in range(1, 7)
+    ]
+    np.testing.assert_allclose(detector.accuracy_by_count_, accuracy)
+    assert len(detector.components_) == accuracy.index(max(accuracy)) + 1
+
+
+@pytest.mark.parametrize("bits", [8, 16])
+def test_equalization_eq_4_to_6(bits):
+    levels = 2**bits
+    image = (RNG.random((41, 41)) ** 3 * levels).astype(f"uint{bits}")
+    histogram = np.bincount(image.ravel(), minlength=levels) / image.size
+    expected = (np.cumsum(histogram) * (levels - 1))[image]
+    [equalized] = Equalizer().fit_transform(image[None])
+    assert equalized.dtype == image.dtype
+    np.testing.assert_allclose(equalized, expected, atol=0.51)
+
+
+def test_a_point_projects_to_the_distance_of_eq_7():
+    image = np.zeros((1, 41, 41))
+    image[0, 20 - 6, 20 + 13] = 1  # x = 13, y = 6
+    [sinogram] = RadonTransformer().fit_transform(image)
+    theta = np.radians(np.arange(180))
+    rho = sinogram.argmax(0) - len(sinogram) // 2
+    np.testing.assert_allclose(rho, 13 * np.cos(theta) + 6 * np.sin(theta), atol=0.75)
+
+
+def test_the_steps_make_a_scikit_learn_pipeline():
+    labels = np.array(["event", "empty"] * 6)
+    frames = np.stack(
+        [
+            sky(label)[::4, ::4] + RNG.integers(50, size=(32, 32), dtype=np.uint16)
+            for label in labels
+        ]
+    )
+    pipeline = make_pipeline(Equalizer(), RadonTransformer(30), BubbleDetector(max_components=4))
+    assert cross_val_score(pipeline, frames, labels, cv=2).tolist() == [1, 1]

@@ -3,7 +3,7 @@ import pytest
 
 from classifier.readers import read_frames
 from classifier.sky import display
-from classifier.sky.contrast import equalize, to_grey
+from classifier.sky.contrast import to_grey
 from classifier.sky.disc import Disc
 from classifier.sky.disc_finding import find_disc
 from classifier.sky.quality import is_corrupt
@@ -16,15 +16,6 @@ BROKEN = {
     "noise": RNG.normal(1000, 30, (128, 128)).astype(np.uint16),
     "not a number": np.full((128, 128), np.nan, np.float32),
 }
-
-
-@pytest.mark.parametrize("bits", [8, 16])
-def test_equalization_is_the_papers_eq_4_to_6(bits):
-    levels = 2**bits
-    image = (RNG.random((40, 40)) ** 3 * levels).astype(f"uint{bits}")
-    histogram = np.bincount(image.ravel(), minlength=levels) / image.size
-    expected = (np.cumsum(histogram) * (levels - 1))[image]
-    np.testing.assert_allclose(equalize(image) * (levels - 1), expected, rtol=1e-6)
 
 
 @pytest.mark.parametrize("label", ["event", "empty", "cloudy"])

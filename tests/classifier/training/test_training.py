@@ -11,7 +11,9 @@ from classifier.training import metrics, model_file
 from classifier.training.loop import Schedule, set_loss, train
 from classifier.training.splits import folds_by_night
 
-MANIFEST = model_file.Manifest("bubbles", "test", ["event", "empty", "cloudy"], {"view": "raw"})
+MANIFEST = model_file.Manifest(
+    "bubbles", "test", "2dpca", ["event", "empty", "cloudy"], {"view": "raw"}
+)
 WEIGHTS = {"turned": np.arange(6.0).reshape(2, 3).T}
 
 

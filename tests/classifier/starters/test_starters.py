@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+import skimage.data
+
+from classifier.models import load_model
+from classifier.simulation.airglow import AirglowNight
+from classifier.simulation.aurora import AuroraNight, Conditions
+from classifier.simulation.camera import SimulatedCamera
+from classifier.sky.disc import Disc
+from classifier.starters import bubble_scores, starter_path
+from classifier.tasks import AURORA, TASKS
+from classifier.training import model_file
+from tests.support.files import LENS
+
+
+@pytest.fixture(scope="module")
+def bubbles():
+    return load_model(starter_path("bubbles").read_bytes())
+
+
+@pytest.fixture(scope="module")
+def aurora():
+    return load_model(starter_path("aurora").read_bytes())
+
+
+def explain(model, pixels, disc):
+    return model.explain(model.prepare(pixels, disc)[None])[1][0]
+
+
+def strongest_cell(reason, truth, disc):
+    """The value of `truth` where the evidence is strongest, and its mean over the sky."""
+    evidence = np.array(reason.evidence)
+    cells = disc.inner(reason.sky_radius).crop(truth, len(evidence))
+    return cells.flat[evidence.argmax()], cells
+
+
+def test_they_are_small_and_their_cards_are_current():
+    assert sum(starter_path(task).stat().st_size for task in TASKS) < 30e6
+    for task in TASKS:
+        manifest, _ = model_file.unpack(starter_path(task).read_bytes())
+        card = starter_path(task).with_suffix(".md").read_text(encoding="utf-8")
+        assert len(manifest.metrics) >= 3
+        assert all(table in card for table in manifest.metrics.values())
+
+
+def test_bubbles_on_real_frames(bubbles, reference):
+    scores = bubble_scores.real_scores(bubbles, reference)
+    assert scores.pop("Lowell and MANGO frames not called `event`") == (18, 18)
+    del scores["`cloudy` frames right"]
+    assert {
+        name: (right, count) for name, (right, count) in scores.items() if right < 0.95 * count
+    } == {}
+
+
+def test_the_evidence_lies_on_the_bubble(bubbles):
+    on_target, by_chance = [], []
+    for seed in range(400_000, 400_080):
+        night = AirglowNight.random(np.random.default_rng(seed), 128)
+        frame, disc = night.frame(3), night.camera.lens.disc
+        if frame.label == "event":
+            inside = frame.depletion > 0.3 * frame.depth
+            strongest, cells = strongest_cell(explain(bubbles, frame.pixels, disc), inside, disc)
+            on_target.append(strongest > 0.5)
+            by_chance.append(np.mean(cells > 0.5))
+    assert len(on_target) > 20
+    assert np.mean(on_target) > 0.85 > 0.4 > np.mean(by_chance)
+
+
+@pytest.mark.parametrize(
+    ("conditions", "moonlight", "classes"),
+    [
+        (Conditions(curtains=6), 0, {"arc"}),
+        (Conditions(curtains=6, folding=1), 0, {"discrete"}),
+        (Conditions(), 0, {"no-aurora"}),
+        (Conditions(cloud_cover=1), 0, {"cloudy"}),
+        (Conditions(), 5, {"moon"}),
+    ],
+)
+def test_aurora_on_grey_and_colour_cameras_at_any_turn_and_place(
+    aurora, conditions, moonlight, classes
+):
+    rng = np.random.default_rng(0)
+    pixels = AuroraNight(rng, SimulatedCamera(rng, 128, LENS), 6, moonlight).frame(0, conditions)
+    shifted = np.pad(np.rot90(pixels), ((10, 40), (90, 5)), constant_values=pixels.min())
+    shifted[-12:, :60:3] = pixels.max()  # a caption
+    shares = bubble_scores.classify(aurora, [pixels, shifted, pixels[..., None] * [0.3, 1, 0.2]])
+    assert {AURORA.classes[index] for index in shares.argmax(1)} == classes
+
+
+def test_the_aurora_model_looks_at_the_moon(aurora):
+    on_target = []
+    for seed in range(500_000, 500_020):
+        rng = np.random.default_rng(seed)
+        night = AuroraNight(rng, SimulatedCamera(rng, 128, LENS), 3, moonlight=6)
+        reason = explain(aurora, night.frame(0, Conditions()), LENS.disc)
+        strongest, cells = strongest_cell(reason, night.heavens.moon_glare(0), LENS.disc)
+        on_target.append(strongest >= np.percentile(cells, 75))
+    assert np.mean(on_target) >= 0.8
+
+
+def test_what_is_no_sky_is_unfamiliar(aurora):
+    for picture in (skimage.data.camera(), skimage.data.page(), skimage.data.checkerboard()):
+        assert explain(aurora, picture, Disc.inscribed(*picture.shape)).unfamiliar
