@@ -10,6 +10,7 @@ from django.db import transaction
 
 from classifier.arrays import Array
 from classifier.nights.calendar import night_of
+from classifier.simulation import simulated_name
 from classifier.simulation.airglow import AirglowNight
 from classifier.simulation.aurora import AuroraNight, Conditions
 from classifier.simulation.camera import SimulatedCamera
@@ -77,7 +78,7 @@ def _add_night(
     Night.objects.create(camera=camera, date=night_of(dusk, camera.longitude_deg), published=True)
     upload = Upload.objects.create()
     for hours, pixels in frames:
-        name = f"simulated_{dusk + timedelta(seconds=round(hours * 3600)):%Y%m%dT%H%M%S}Z.png"
+        name = simulated_name(dusk + timedelta(seconds=round(hours * 3600)))
         data = bytes(imagecodecs.png_encode(pixels, level=1))
         receiving.receive(upload, name, len(data), io.BytesIO(data).read)
     upload.files.update(camera=camera)

@@ -6,6 +6,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from classifier.arrays import Array
 
 NEAREST_INTERVALS = 9
+# Two sample frames seven hours apart are not fourteen hours of watching.
+MAX_CADENCE_S = 3600
 
 
 def covered_seconds(times_s: Array, nominal_cadence_s: float) -> Array:
@@ -17,7 +19,9 @@ def covered_seconds(times_s: Array, nominal_cadence_s: float) -> Array:
         return np.full(len(times_s), nominal_cadence_s, dtype=float)
     intervals_s = np.diff(times_s)
     width = min(NEAREST_INTERVALS, len(intervals_s))
-    medians_s = np.median(sliding_window_view(intervals_s, width), axis=1)
+    medians_s = np.minimum(
+        np.median(sliding_window_view(intervals_s, width), axis=1), MAX_CADENCE_S
+    )
     # At either end the window stops sliding, and so still holds the nearest nine.
     cadence_s = medians_s[np.clip(np.arange(len(times_s)) - width // 2, 0, len(medians_s) - 1)]
     to_next_s = np.append(intervals_s, np.inf)

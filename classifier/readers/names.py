@@ -102,9 +102,13 @@ SCHEMES = (
 # Year first, which nobody reads in two ways.
 PLAIN_TIME = re.compile(
     r"(?<!\d)(?P<year>(?:19|20)\d\d)(?P<mark>[-_.]?)(?P<month>\d\d)(?P=mark)(?P<day>\d\d)[-_ t]?"
-    r"(?P<hour>\d\d)[-_:.h]?(?P<minute>\d\d)(?:[-_:.m]?(?P<second>\d\d)(?:\.(?P<fraction>\d{1,6}))?s?)?"
-    r"(?!\d)(?P<utc>(?:z|[-_ ]?utc?)(?![a-z]|[-+]\d))?"
+    r"(?P<hour>\d\d)[-_:.h]?(?P<minute>\d\d)"
+    r"(?:[-_:.m]?(?P<second>\d\d)(?:\.?(?P<fraction>(?<=\.)\d{1,6}|\d{3}))?s?)?(?!\d)"
+    # Not -0500, which could as well be a counter.
+    r"(?:(?P<utc>z|[-_ ]?utc?)(?![a-z]|[-+]\d)"
+    r"|(?P<offset>\+[01]\d:?[0-5]\d|-[01]\d:[0-5]\d)(?!\d))?"
 )
+DARK = re.compile(r"(^|/)darks?/[^/]*$|(?<![a-z])dark(?![a-z]|[-_ ]?sky)[^/]*$", re.IGNORECASE)
 # What file managers add to a copy, and extensions.
 TRAILER = re.compile(r"( - copy| copy| ?\(\d+\))*(\.[a-z][a-z0-9]{1,3})*$")
 
@@ -112,7 +116,7 @@ TRAILER = re.compile(r"( - copy| copy| ?\(\d+\))*(\.[a-z][a-z0-9]{1,3})*$")
 def parse_name(path: str) -> NameFacts:
     """Raises ValueError for a network's name with an impossible date."""
     name = PurePosixPath(path).name
-    dark = bool(re.search(r"(?<![a-z])dark(?![a-z]|[-_ ]?sky)", name, re.IGNORECASE))
+    dark = bool(DARK.search(path))
     for scheme in SCHEMES:
         if match := re.match(scheme.pattern, name, re.IGNORECASE):
             return NameFacts(scheme.origin(match), _scheme_time(scheme, match["time"]), dark)
@@ -131,16 +135,20 @@ def _scheme_time(scheme: Scheme, stamp: str) -> datetime:
 
 def _parse_plain_name(stem: str) -> NameFacts:
     """Whatever is left when the time and counters are taken out tells cameras apart."""
-    time = None
+    time, numbers = None, []
     if match := PLAIN_TIME.search(stem):
         year, month, day, hour, minute, second = (
             int(match[part] or 0) for part in ("year", "month", "day", "hour", "minute", "second")
         )
         microsecond = int((match["fraction"] or "").ljust(6, "0"))
-        zone = UTC if match["utc"] else None
+        offset = "Z" if match["utc"] else match["offset"]
+        zone = datetime.strptime(offset, "%z").tzinfo if offset else None
+        # Before the time, an unpadded number such as 5725 or the 101 of cam101 is no counter.
+        numbers = re.findall(r"(?<!\d)[1-9]\d{2,3}(?!\d)", stem[: match.start()])
         time = datetime(year, month, day, hour, minute, second, microsecond, zone)
         stem = f"{stem[: match.start()]} {stem[match.end() :]}"
-    return NameFacts(Origin(instrument=_words(stem), filter=_line_in(stem) if time else ""), time)
+    instrument = "-".join([_words(stem), *(n for n in numbers if not _line_in(n))]).strip("-")[:60]
+    return NameFacts(Origin(instrument=instrument, filter=_line_in(stem) if time else ""), time)
 
 
 def folder_kind(path: str) -> str:
@@ -152,7 +160,7 @@ def folder_kind(path: str) -> str:
 def _words(text: str) -> str:
     """Without dates, counters and exposure times, but with the 1 of `ccd1`."""
     text = re.sub(r"[\d.]+m?s(?![a-z])|(?<=\d)nm", "", text)
-    return "-".join(re.findall(r"[^\W\d_]+(?:\d{1,2}(?!\d))?", text))[:60]
+    return "-".join(re.findall(r"[^\W\d_]+(?:\d{1,2}(?!\d))?", text))
 
 
 def _line_in(text: str) -> str:

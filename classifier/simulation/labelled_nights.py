@@ -7,6 +7,7 @@ from pathlib import Path
 import imagecodecs
 import numpy as np
 
+from classifier.simulation import simulated_name
 from classifier.simulation.airglow import AirglowNight
 from classifier.simulation.camera import SimulatedCamera
 
@@ -28,6 +29,6 @@ def write_labelled_nights(
             night, dusk = AirglowNight.random(rng, camera), FIRST_DUSK + timedelta(day)
             for hours in (rng.uniform(0.5, 3) + CADENCE_HOURS * np.arange(frames_a_night)).tolist():
                 frame = night.frame(hours)
-                name = f"simulated_{dusk + timedelta(hours=hours):%Y%m%dT%H%M%S}Z.png"
+                name = simulated_name(dusk + timedelta(hours=hours))
                 (folder / name).write_bytes(imagecodecs.png_encode(frame.pixels, level=1))
                 labels.writerow([name, frame.label, dusk.date()])

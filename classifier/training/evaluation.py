@@ -90,7 +90,7 @@ def draw_mistakes(data: DataSet, probabilities: Array, path: Path) -> None:
     """A sheet of the wrong answers, the most confident first."""
     chosen, confidence = probabilities.argmax(1), probabilities.max(1)
     wrong = np.flatnonzero(~data.allowed[np.arange(len(data)), chosen])
-    shown = sorted(wrong, key=lambda index: -confidence[index])[:SHEET_FRAMES]
+    shown = sorted(wrong.tolist(), key=lambda index: -confidence[index])[:SHEET_FRAMES]
     rows = max(1, -(-len(shown) // SHEET_COLUMNS))
     sheet = Image.new("RGB", (SHEET_COLUMNS * TILE_PX, CAPTION_PX + rows * (TILE_PX + CAPTION_PX)))
     draw = ImageDraw.Draw(sheet)

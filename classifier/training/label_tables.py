@@ -24,6 +24,13 @@ def read_table(path: Path, *required: str) -> Iterator[tuple[str, dict[str, str]
 
     The header is the first row with the required columns, under any usual separator.
     """
+    try:
+        yield from _rows(path, required)
+    except csv.Error as error:
+        raise DataError(f"{path.name} is not a table, or has an unclosed quote: {error}") from error
+
+
+def _rows(path: Path, required: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:
     text = str(from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
     for separator in ",;\t":
         reader = csv.reader(

@@ -84,7 +84,12 @@ def _published_tests(
     root: Path, paths: list[Path], row_numbers: list[int]
 ) -> list[frozenset[Path]]:
     table = root / "classifications/train_test_split.csv"
-    splits = np.loadtxt(table, delimiter=",", ndmin=2) if table.exists() else np.empty((0, 0))
+    if not table.exists():
+        return []
+    try:
+        splits = np.loadtxt(table, delimiter=",", ndmin=2, encoding="utf-8-sig")
+    except ValueError as error:
+        raise DataError(f"{table} is not as published: {error}") from error
     # They list rows from 0, where pictures count from 1.
     tested = (np.isin(row_numbers, split[TRAINING_ROWS:]) for split in splits)
     return [

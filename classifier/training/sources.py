@@ -26,7 +26,7 @@ def open_data(path: Path, task: Task) -> Iterator[DataSet]:
     """Raises DataError. A frame's night is empty where nothing tells it."""
     if not path.exists():
         raise DataError(f"{path} does not exist")
-    if path.is_dir() or not tarfile.is_tarfile(path):
+    if path.is_dir() or not {".tar", ".tgz"} & set(path.suffixes):
         yield _open(path, task)
         return
     with tempfile.TemporaryDirectory() as folder:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
+from django.db.models import Q
 
 from tests.support.archive import ingest, work
 from tests.support.files import DARK_AT_CARIRI, embrace_night, tiff
@@ -104,6 +105,11 @@ def test_an_event_crosses_noon_in_polar_night(client, alice, order):
     client.force_login(alice)
     later = client.get(Night.objects.latest("date").get_absolute_url())
     assert list(later.context["events"]) == [Event.objects.get()]
+    client.logout()
+    for night in Night.objects.all():
+        Night.objects.update(published=Q(pk=night.pk))
+        [half] = client.get(night.get_absolute_url()).context["events"]
+        assert half.duration_min == 6
 
 
 def test_the_archive_filters_by_station_and_date(client, alice, django_assert_max_num_queries):

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 import numpy as np
 import pytest
 
+from classifier.simulation import simulated_name
 from tests.support.archive import ingest, outcomes
 from tests.support.files import DARK_AT_CARIRI, embrace_night, pgm, png, sky, tiff
 from webapp.archive.models import Camera, Frame, Night
@@ -91,3 +92,24 @@ def test_nobody_adds_to_someone_elses_night(alice, bob):
     assert all("someone else" in reason for _, reason in outcomes(upload).values())
     assert not upload.nights.exists()
     assert Night.objects.get().summary.frames == 3
+
+
+def test_larger_copies_count_only_once_they_cover_the_night(alice):
+    small = embrace_night(["empty"] * 4)
+    large = dict.fromkeys(small, tiff(sky().repeat(2, 0).repeat(2, 1)))
+    for files, width_px in [(small, 128), (dict(list(large.items())[:2]), 128), (large, 256)]:
+        ingest(alice, files)
+        night = Night.objects.get()
+        assert (night.summary.frames, night.width_px) == (4, width_px)
+
+
+def test_another_file_at_the_same_time_is_named(alice):
+    ingest(alice, embrace_night(["empty"]))
+    [(state, reason)] = outcomes(ingest(alice, embrace_night(["event"]))).values()
+    assert state == "duplicate"
+    assert "from O6_CA_20240310_000000.tif" in reason
+
+
+def test_simulated_frames_stay_out_of_real_nights(alice):
+    [(state, reason)] = outcomes(ingest(alice, {simulated_name(GILLAM): png(sky())})).values()
+    assert (state, reason[:9]) == ("problem", "simulated")

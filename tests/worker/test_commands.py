@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from classifier.starters import starter_path
@@ -82,3 +84,35 @@ def test_import_export_and_models(nightglow):
     assert nights == [("CA", "bubbles", "4"), ("TRO", "aurora", "1")]
     assert [row["label"] for row in nightglow.table("export", "frames")][:4] == LABELS
     assert [row["duration_min"] for row in nightglow.table("export", "events")] == ["12.0"]
+
+
+def test_import_does_not_merge_cameras_or_overrule_its_options(nightglow):
+    name, data = "TRO_20240105_220000.png", png(sky())
+    write_folder(nightglow.folder / "two", {f"east/{name}": data, f"west/{name}": data})
+    answers = [
+        "--latitude",
+        "69.6",
+        "--longitude",
+        "18.9",
+        "--filter",
+        "white",
+        "--clock-zone",
+        "UTC",
+    ]
+    assert (
+        "on its own"
+        in nightglow.run("import", "two", "--station", "TRO", *answers, status=1).stderr
+    )
+    nightglow.run("import", "two/east", "--station", "TRO", *answers)
+    nightglow.run("import", "two/west", "--station", "WEST", *answers)
+    assert [night["station"] for night in nightglow.table("export", "nights")] == ["TRO", "WEST"]
+
+
+def test_import_finishes_an_event_that_began_before_noon(nightglow):
+    noon = datetime(2023, 12, 13, 12, tzinfo=UTC)
+    for folder, start in [("before", noon - timedelta(minutes=6)), ("after", noon)]:
+        write_folder(nightglow.folder / folder, embrace_night(["event"] * 2, start, "O6_POLE", 3))
+        nightglow.run(
+            "import", folder, "--latitude", "89.9", "--longitude", "0", "--task", "bubbles"
+        )
+    assert [event["duration_min"] for event in nightglow.table("export", "events")] == ["12.0"]

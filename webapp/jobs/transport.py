@@ -48,6 +48,6 @@ class Transport(virtual.Transport):
     global_state = virtual.BrokerState()
 
     def __init__(self, client: Any, **kwargs: Any) -> None:
-        super().__init__(client, **kwargs)
+        super().__init__(client, **kwargs)  # type: ignore[no-untyped-call]
         # Queue bindings are declared once a process, so all its connections must share them.
         self.state = self.global_state

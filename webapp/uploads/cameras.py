@@ -26,6 +26,8 @@ def recognize(clues: Clues, upload: Upload) -> Camera | None:
     origin = clues.origin
     if origin.station and origin.instrument and origin.filter:
         camera = _named_camera(origin)
+    elif upload.names_its_camera:
+        camera = None
     else:
         # `image-20240605.png` could be anyone's. `LYR_20131204.jpg` names a station.
         words = f"-{origin.instrument.upper()}-"

@@ -10,6 +10,8 @@ class Upload(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
     created_at = models.DateTimeField(auto_now_add=True)
     submitted = models.BooleanField(default=False)
+    # Its owner has said which camera it is, and that outranks a guess from earlier uploads.
+    names_its_camera = models.BooleanField(default=False)
     nights = models.ManyToManyField(Night, related_name="uploads")
 
     def get_absolute_url(self) -> str:

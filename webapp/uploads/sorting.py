@@ -9,6 +9,7 @@ from functools import cache
 from classifier.nights.calendar import night_of, to_utc
 from classifier.readers import Origin
 from classifier.readers.names import STRAY, STRAY_REASON, folder_kind
+from classifier.simulation import is_simulated
 from classifier.sky.ephemeris import sun_and_moon
 from webapp.archive.models import Camera, Frame, Night
 from webapp.uploads.cameras import Clues, recognize
@@ -62,6 +63,8 @@ class Sorter:
             return State.PROBLEM, NO_TIME
         clues = Clues(contents.origin, needs_zone=any(time.tzinfo is None for time in times))
         camera = file.camera or self.recognize(clues)
+        if is_simulated(file.source.name) and not (camera and camera.station.simulated):
+            return State.PROBLEM, "simulated frames cannot join a real station's nights"
         if camera is None:
             file.question, file.clues = _question(clues, file.source.name), asdict(clues)
             return State.UNKNOWN_CAMERA, ""
@@ -91,7 +94,10 @@ class Sorter:
         if problems:
             some = f"{len(problems)} of its {len(frames)} frames left out: " if by_night else ""
             return State.PROBLEM, some + problems[0]
-        return State.ADDED if added else State.DUPLICATE, ""
+        if added:
+            return State.ADDED, ""
+        night, rows = by_night.popitem()
+        return State.DUPLICATE, _why_not_added(file, night, rows[0])
 
     def _night(self, camera: Camera, day: date) -> Night:
         # Locked, so that two uploads of one night take turns.
@@ -115,18 +121,29 @@ def _utc(time: datetime | None, camera: Camera) -> datetime:
 
 
 def _add_to_night(night: Night, frames: list[Frame]) -> int:
-    """Of two copies of a frame the larger or deeper counts, whichever came first."""
-    held = {f.time: f for f in night.frames.filter(time__in=[frame.time for frame in frames])}
-    new = {f.time: f for f in frames if f.time not in held or _detail(f) > _detail(held[f.time])}
+    """Of two copies of a frame the deeper counts, whichever came first."""
+    held = {_key(f): f for f in night.frames.filter(time__in=[frame.time for frame in frames])}
+    new = {_key(f): f for f in frames if _key(f) not in held or f.bits > held[_key(f)].bits}
     if new:
-        Frame.objects.filter(pk__in=[held[time].pk for time in new if time in held]).delete()
+        Frame.objects.filter(pk__in=[held[key].pk for key in new if key in held]).delete()
         Frame.objects.bulk_create(new.values())
         Night.objects.filter(pk=night.pk).mark_changed()
     return len(new)
 
 
-def _detail(frame: Frame) -> tuple[int, int]:
-    return frame.height_px * frame.width_px, frame.bits
+def _key(frame: Frame) -> tuple[datetime, int, int]:
+    return frame.time, frame.height_px, frame.width_px
+
+
+def _why_not_added(file: UploadedFile, night: Night, frame: Frame) -> str:
+    """Nothing for the same file again. Another file at the same time may be another camera's."""
+    rivals = night.frames.filter(
+        time=frame.time, height_px=frame.height_px, width_px=frame.width_px
+    )
+    rival = rivals.exclude(source__sha256=file.source.sha256).first()
+    return (
+        f"this camera already has a frame at that time, from {rival.source.name}" if rival else ""
+    )
 
 
 def _question(clues: Clues, name: str) -> str:

@@ -100,7 +100,7 @@ def _outcome(upload: Upload) -> dict[str, Any]:
     return {
         "counts": [(counts[s], s.label) for s in UploadedFile.State if s in counts],
         "problems": files.filter(state=UploadedFile.State.PROBLEM),
-        "set_aside": files.filter(state=UploadedFile.State.SET_ASIDE),
+        "set_aside": files.exclude(state=UploadedFile.State.PROBLEM).exclude(reason=""),
         "nights": nights.select_related("camera__station", "summary").order_by("date", "camera"),
         "failed_jobs": jobs_of(upload).filter(state=Job.State.FAILED),
     }

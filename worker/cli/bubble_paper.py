@@ -6,6 +6,7 @@ from dataclasses import astuple, fields
 
 from classifier.bubbles.paper.experiment import Row, run_experiment
 from classifier.bubbles.paper.figures import draw_figures
+from classifier.simulation import is_simulated
 from classifier.simulation.labelled_nights import write_labelled_nights
 from classifier.tasks import BUBBLES
 from classifier.training.sources import open_data
@@ -15,7 +16,7 @@ from webapp.tables import write_csv
 def run(options: Namespace) -> None:
     options.figures.mkdir(parents=True, exist_ok=True)
     with open_data(options.data, BUBBLES) as data:
-        simulated = any(frame.path.name.startswith("simulated_") for frame in data.frames)
+        simulated = any(is_simulated(frame.path.name) for frame in data.frames)
         results = run_experiment(
             data, options.size, options.baselines, lambda text: print(text, file=sys.stderr)
         )

@@ -38,7 +38,7 @@ def files_under(path: Path, report: Report) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
-    visited = set()
+    visited, found = set(), False
     walk = os.walk(
         path, onerror=lambda error: report.problem(error.filename, error.strerror), followlinks=True
     )
@@ -47,6 +47,9 @@ def files_under(path: Path, report: Report) -> Iterator[Path]:
         # Linked folders are followed, but only once.
         subfolders[:] = sorted(s for s in subfolders if Path(folder, s).resolve() not in visited)
         yield from (Path(folder, name) for name in sorted(names))
+        found = found or bool(names)
+    if not found:
+        report.problem(as_text(path), "there are no files in this folder")
 
 
 def frames_under(paths: list[Path], report: Report) -> Iterator[tuple[str, RawFrame]]:

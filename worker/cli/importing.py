@@ -6,10 +6,14 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
+from django.db.models import Q, QuerySet
+
+from classifier.readers.names import folder_kind
 from webapp.accounts.models import User
+from webapp.archive.models import Night
 from webapp.archive.templatetags.units import hours, percent
 from webapp.jobs import ledger
-from webapp.jobs.models import Job, Queue
+from webapp.jobs.models import Job
 from webapp.uploads import receiving
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.progress import jobs_of, progress_of
@@ -27,15 +31,19 @@ def run(options: Namespace) -> int:
         report.problem(options.owner, "there is no such user")
         return report.status
     failed_before = list(Job.objects.filter(state=Job.State.FAILED).values_list("pk", flat=True))
-    upload = Upload.objects.create(owner=owner)
+    answered = any(getattr(options, name) for name in CameraForm.base_fields)
+    upload = Upload.objects.create(owner=owner, names_its_camera=answered)
     for path in options.paths:
         _receive(upload, path, report)
     receiving.submit(upload)
     _work(upload, report)
+    if answered and not open_questions(upload):
+        report.note("The camera options were not used: no file here needs them.")
     _answer_questions(upload, options, report)
     # Whatever stopped an earlier import may have been mended.
     ledger.retry(jobs_of(upload).filter(pk__in=failed_before))
     _work(upload, report)
+    _settle_adjoining(upload)
     _report_outcome(upload, report)
     return report.status
 
@@ -58,21 +66,31 @@ def _receive(upload: Upload, path: Path, report: Report) -> None:
 def _work(upload: Upload, report: Report) -> None:
     while (progress := progress_of(upload)).busy:
         report.note(str(progress))
-        sweeper.sweep()
-        waiting = Job.objects.filter(state=Job.State.PENDING).exclude(queue=Queue.TRAIN)
-        # An interrupted import's files may be what holds these nights up.
-        feeding = waiting.filter(upload__nights__in=upload.nights.all())
-        job = waiting.filter(pk__in=jobs_of(upload)).first() or feeding.first()
-        if job:
-            run_job(job.pk)
-        else:
-            time.sleep(sweeper.PAUSE_S)
+        _do_one_job(Night.objects.filter(uploads=upload), upload.jobs.all())
+
+
+def _settle_adjoining(upload: Upload) -> None:
+    """An event that runs through noon changes the night on its other side too."""
+    others = (night.adjoining(days) for night in upload.nights.all() for days in (-1, 1))
+    nights = Night.objects.filter(pk__in=[other.pk for other in others if other])
+    while nights.unsettled().exclude(jobs__state=Job.State.FAILED).exists():
+        _do_one_job(nights, Job.objects.none())
+
+
+def _do_one_job(nights: QuerySet[Night], own: QuerySet[Job]) -> None:
+    sweeper.sweep()
+    # An interrupted import's files may be what holds these nights up.
+    needed = Q(pk__in=own) | Q(night__in=nights) | Q(upload__nights__in=nights)
+    if job := Job.objects.filter(needed, state=Job.State.PENDING).first():
+        run_job(job.pk)
+    else:
+        time.sleep(sweeper.PAUSE_S)
 
 
 def _answer_questions(upload: Upload, options: Namespace, report: Report) -> None:
     forms = [CameraForm(upload, question, vars(options)) for question in open_questions(upload)]
     # One answer for all would put different cameras in one place.
-    mixed = len({(form.origin.station, form.origin.instrument) for form in forms}) > 1
+    mixed = len({_camera_of(form) for form in forms}) > 1
     for form in forms:
         subject = (
             f"{form.example.source.name} and files like it ({form.files_asked_about().count()})"
@@ -89,6 +107,14 @@ def _answer_questions(upload: Upload, options: Namespace, report: Report) -> Non
                 for name, errors in form.errors.items()
             ]
             report.problem(subject, f"from an unknown camera. {' '.join(needs)}")
+
+
+def _camera_of(form: CameraForm) -> tuple[str, ...]:
+    """A network's names keep its cameras apart by themselves, given their station's place."""
+    origin = form.origin
+    if origin.network and origin.station:
+        return (origin.station,)
+    return origin.instrument, folder_kind(form.example.source.name)
 
 
 def _report_outcome(upload: Upload, report: Report) -> None:

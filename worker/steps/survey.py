@@ -20,8 +20,7 @@ SAME_DISC_WITHIN = 0.03
 def run(job: Job) -> Save:
     night = Night.objects.select_related("camera").get(jobs=job)
     size_before = night.height_px, night.width_px
-    sizes = night.frames.values_list("height_px", "width_px").annotate(frames=Count("pk"))
-    night.height_px, night.width_px, _ = sizes.order_by("-frames", "-height_px", "-width_px")[0]
+    night.height_px, night.width_px = _usual_size(night)
     disc = _find_disc(night)
     resized = size_before != (night.height_px, night.width_px)
     starts_over = resized or disc.mismatch(night.disc) > SAME_DISC_WITHIN
@@ -45,6 +44,13 @@ def run(job: Job) -> Save:
         _queue_classifying(night)
 
     return save
+
+
+def _usual_size(night: Night) -> tuple[int, int]:
+    """The commonest; but full-size frames beat their previews even if a few are missing."""
+    counts = night.frames.values_list("height_px", "width_px").annotate(frames=Count("pk"))
+    most = max(frames for _, _, frames in counts)
+    return max((height, width) for height, width, frames in counts if frames >= 0.9 * most)
 
 
 def _find_disc(night: Night) -> Disc:

@@ -32,6 +32,9 @@ from classifier.readers.names import filter_name, folder_kind, parse_name
         ("image-20240605010404.png", "", "2024-06-05T01:04:04"),
         ("PF_image2017-12-01 03:08:54.991417.jpg", "", "2017-12-01T03:08:54.991417"),
         ("sky_20240605_010404_UTC+2.png", "", "2024-06-05T01:04:04"),
+        ("ASI_20240101_010000123.png", "", "2024-01-01T01:00:00.123"),
+        ("sky_2024-06-05T01:04:04+02:00.png", "", "2024-06-04T23:04:04Z"),
+        ("sky_20240605-010404-0001.png", "", "2024-06-05T01:04:04"),
         ("sky_630nm_2024-06-05T01-04-04Z.png", "630.0", "2024-06-05T01:04:04Z"),
     ],
 )
@@ -57,7 +60,8 @@ def test_an_impossible_date_is_not_bent_into_a_possible_one(name):
 def test_darks():
     assert parse_name("O6-DARK_CA_20160211_232747.tif").dark
     assert parse_name("20180403_0600_gill_rego-652_6300_dark.pgm.gz").dark
-    assert not parse_name("dark/dark-sky_20160211_232747.tif").dark
+    assert parse_name("night/Darks/O6_CA_20160211_232747.tif").dark
+    assert not parse_name("dark-site/dark-sky_20160211_232747.tif").dark
 
 
 def test_plain_names_tell_cameras_apart_but_not_counters_or_copies():
@@ -68,6 +72,8 @@ def test_plain_names_tell_cameras_apart_but_not_counters_or_copies():
     assert first == camera("CCD1_20260411_010000_0002_0.5s - Copy.JPEG")
     assert first != camera("ccd2_20260410_132648_0001_30s.jpg")
     assert camera("x_20260410_132648_630.png") != camera("x_20260410_132648_558.png")
+    assert camera("x_5725_20260410_132648.png") != camera("x_8650_20260410_132648.png")
+    assert camera("cam101_20260410_132648.png") != camera("cam102_20260410_132648.png")
     assert folder_kind("east/2026-04-10/a.png") == folder_kind("east/2026-04-11/a.png")
     assert folder_kind("east/2026-04-10/a.png") != folder_kind("west/2026-04-10/a.png")
 

@@ -56,6 +56,7 @@ def test_a_table_as_a_spreadsheet_saves_it(folder, text, encoding):
         (CLEAN + "å/d.png,,two", "line 5: '' is not one of"),
         (CLEAN + "å/e.png,arc,two", "line 5: there is no file"),
         (CLEAN + "å/a.png,moon,one", "labelled both arc and moon"),
+        pytest.param(CLEAN + '"' + "x" * 200_000, "unclosed quote", id="quote"),
         (CLEAN + "å/d.png,moon,", "d.png has no night"),
     ],
 )

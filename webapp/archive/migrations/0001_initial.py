@@ -466,7 +466,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="frame",
-            constraint=models.UniqueConstraint(fields=("night", "time"), name="one_frame"),
+            constraint=models.UniqueConstraint(
+                fields=("night", "time", "height_px", "width_px"), name="one_frame"
+            ),
         ),
         migrations.AddConstraint(
             model_name="camera",

@@ -48,7 +48,12 @@ class Frame(models.Model):
     covered_s = models.FloatField(default=0)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["night", "time"], name="one_frame")]
+        # A night counts frames of one size only, so a copy of another size can wait beside one.
+        constraints = [
+            models.UniqueConstraint(
+                fields=["night", "time", "height_px", "width_px"], name="one_frame"
+            )
+        ]
 
     @property
     def sun_and_moon(self) -> SunAndMoon:

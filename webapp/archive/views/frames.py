@@ -24,7 +24,7 @@ def frame(request: HttpRequest, pk: int) -> HttpResponse:
     frame = _frame_or_404(request, pk)
     prediction = _prediction(frame)
     counted = frame.night.frames.exclude(sky="").order_by("time")
-    context = {
+    context: dict[str, object] = {
         "frame": frame,
         "night": frame.night,
         "previous": counted.filter(time__lt=frame.time).last(),
@@ -97,7 +97,9 @@ def _prediction(frame: Frame) -> Prediction | None:
 
 def _layer(frame: Frame, size_px: int = 2) -> LayerMap | None:
     geometry = frame.night.geometry()
-    return geometry and LayerMap(geometry.lens(frame.night.disc), geometry.height_km, size_px)
+    if geometry is None:
+        return None
+    return LayerMap(geometry.lens(frame.night.disc), geometry.height_km, size_px)
 
 
 def _may_see_examples(request: HttpRequest, prediction: Prediction) -> bool:

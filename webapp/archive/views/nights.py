@@ -1,10 +1,11 @@
 """One night."""
 
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
 from django.contrib.auth.decorators import login_required
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -27,11 +28,11 @@ def night(request: HttpRequest, pk: int) -> HttpResponse:
         context["failed_jobs"] = night.jobs.filter(state=Job.State.FAILED)
         context["odd_frames"] = night.odd_frames()
     if hasattr(night, "summary"):
-        context |= _results(night)
+        context |= _results(night, nights)
     return render(request, "archive/night.html", context)
 
 
-def _results(night: Night) -> dict[str, Any]:
+def _results(night: Night, visible: QuerySet[Night]) -> dict[str, Any]:
     summary = night.summary
     counted = night.frames.exclude(sky="").order_by("time")
     rows = counted.values_list("pk", "time", "covered_s", "label", "sky", "confidence")
@@ -40,8 +41,7 @@ def _results(night: Night) -> dict[str, Any]:
     ids, times, covered_s, labels, skies, confidences = zip(*rows, strict=True)
     times_s = [time.timestamp() for time in times]
     timeline = Timeline(*(np.array(column) for column in (times_s, covered_s, labels, skies)))
-    carried_over = Q(night__camera=night.camera, start__lt=times[0], end__gt=times[0])
-    events = Event.objects.filter(Q(night=night) | carried_over)
+    events = _events(night, visible, times[0], times[-1] + timedelta(seconds=covered_s[-1]))
     return {
         "summary": summary,
         "events": events,
@@ -68,6 +68,21 @@ def _results(night: Night) -> dict[str, Any]:
             "coverS": summary.cover_time.timestamp(),
         },
     }
+
+
+def _events(night: Night, visible: QuerySet[Night], start: datetime, end: datetime) -> list[Event]:
+    """With any that runs in through noon; cut off at a night that the viewer may not see."""
+    carried_over = Q(night__camera=night.camera, start__lt=start, end__gt=start)
+    events = list(Event.objects.filter(Q(night=night) | carried_over))
+    beside = visible.filter(camera=night.camera)
+    if events and events[0].start < start and not beside.filter(pk=events[0].night_id).exists():
+        events[0] = Event(
+            start=start, start_limit="edge", end=events[0].end, end_limit=events[0].end_limit
+        )
+    runs_on = events and events[-1].end > end + timedelta(milliseconds=1)
+    if runs_on and not beside.filter(date=night.date + timedelta(1)).exists():
+        events[-1].end, events[-1].end_limit = end, "edge"
+    return events
 
 
 @require_POST

@@ -23,6 +23,7 @@ class Migration(migrations.Migration):
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("submitted", models.BooleanField(default=False)),
+                ("names_its_camera", models.BooleanField(default=False)),
                 ("nights", models.ManyToManyField(related_name="uploads", to="archive.night")),
                 (
                     "owner",
