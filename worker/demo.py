@@ -39,8 +39,8 @@ def add_demo_nights() -> None:
 
 
 def _bubble_frames() -> SimulatedFrames:
-    rng = np.random.default_rng(3)
-    bubbles = BubbleTrain(rng, depth=0.5, onset_hours=1.3, drift_m_s=130)
+    rng = np.random.default_rng(9)
+    bubbles = BubbleTrain(rng, depth=0.6, onset_hours=1.3, drift_m_s=130)
     clouding_over = (0, 0, 0, 0, 0, 0, 0, 0.9, 1)
     night = AirglowNight(rng, SimulatedCamera(rng, SIZE_PX, LENS), bubbles, clouding_over)
     for hours in np.arange(0, 8, 4 / 60).tolist():
@@ -49,7 +49,7 @@ def _bubble_frames() -> SimulatedFrames:
 
 def _aurora_frames() -> SimulatedFrames:
     """A substorm: a quiet sky, an arc that breaks up, diffuse glow, and then cloud."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(6)
     night = AuroraNight(rng, SimulatedCamera(rng, SIZE_PX, LENS), starlight=5)
     for hours in np.arange(0, 3, 1.5 / 60).tolist():
         conditions = Conditions(
@@ -75,6 +75,7 @@ def _add_night(
         filter=filter_name,
         task_name=task_name,
     )
+    camera.geometries.get_or_create(north_deg=0, mirrored=False, half_angle_deg=LENS.half_angle_deg)
     Night.objects.create(camera=camera, date=night_of(dusk, camera.longitude_deg), published=True)
     upload = Upload.objects.create()
     for hours, pixels in frames:

@@ -16,7 +16,7 @@ from classifier.training.recipes import Recipe, Run
 COMPACT_PLAN = Plan(
     COMPACT,
     frozen=Schedule(250, 1e-3, weight_decay=0.05),
-    whole=Schedule(1000, 5e-4, backbone_rate_share=0.4, weight_decay=0.05),
+    whole=Schedule(600, 5e-4, backbone_rate_share=0.3, weight_decay=0.05),
     still_layers=("conv_stem", "bn1", "blocks.0", "blocks.1"),
     still_statistics=True,
 )

@@ -9,6 +9,7 @@ import timm
 import torch
 from scipy.special import softmax
 from torch import nn
+from torch.optim.swa_utils import update_bn
 
 from classifier import compute
 from classifier.arrays import Array
@@ -69,6 +70,9 @@ class BaselineModel:
             return set_loss(logits, torch.tensor(allowed[batch], device=logits.device))
 
         def end_epoch(done: int, total: int, loss: float) -> None:
+            # In a short epoch, running statistics lag far behind the weights.
+            sample = prepared[np.random.default_rng(0).permutation(training)[:256]]
+            update_bn(map(compute.to_device, compute.batches(sample)), self.network)
             accuracy = np.mean(
                 self.predict(prepared[held_out]).argmax(1) == allowed[held_out].argmax(1)
             )

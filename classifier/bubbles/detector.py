@@ -18,7 +18,7 @@ class BubbleDetector(ClassifierMixin, BaseEstimator):
 
     With `ranked` they come in the order of a ComponentRanker (the paper's XAI model); without,
     in the order of their eigenvalues (its plain 2DPCA). `max_components` is a count or an
-    eigenvalue cut, as for TwoDPCA. A model within `tolerance` of the best counts as its equal.
+    eigenvalue cut, as for TwoDPCA.
 
     Accuracy here is balanced, and judges each training frame by references from other nights
     only. The same held-out votes calibrate the probabilities.
@@ -28,12 +28,10 @@ class BubbleDetector(ClassifierMixin, BaseEstimator):
         self,
         ranked: bool = True,
         max_components: float = 30,
-        tolerance: float = 0.0,
         random_state: int = 0,
     ) -> None:
         self.ranked = ranked
         self.max_components = max_components
-        self.tolerance = tolerance
         self.random_state = random_state
 
     def fit(self, matrices: Array, labels: Array, nights: Array | None = None) -> Self:
@@ -54,9 +52,7 @@ class BubbleDetector(ClassifierMixin, BaseEstimator):
         reaches = self._held_out_reaches(features, nights)
         truth = self.reference_classes_
         self.accuracy_by_count_ = np.array([balanced_accuracy(truth, r.argmin(1)) for r in reaches])
-        best = int(
-            np.argmax(self.accuracy_by_count_ >= self.accuracy_by_count_.max() - self.tolerance)
-        )
+        best = int(self.accuracy_by_count_.argmax())  # the first, and so the smallest
         self.components_ = self.order_[: best + 1]
         self.axes_ = pca.axes_[:, self.components_]
         self.references_ = features[:, :, self.components_]

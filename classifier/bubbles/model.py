@@ -66,7 +66,7 @@ class BubbleModel:
         margins = (to_other - to_own) / (np.abs(to_other - to_own).sum() or 1)
         difference = (features - other.mean(0)) @ detector.axes_.T
         return Explanation(
-            evidence=as_percent(self.view.draw_back(difference, maps)),
+            evidence=as_percent(self.view.draw_back(difference, maps, label)),
             sky_radius=self.view.sky_radius,
             supports=str(label),
             rather_than=rival,

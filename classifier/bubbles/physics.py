@@ -91,7 +91,7 @@ def _depletion(pixels: Array, lens: Lens, layer: LayerMap) -> Array:
 def _drifts(depletions: dict[float, Array], layer: LayerMap) -> Iterator[tuple[float, float]]:
     """Follows the change between frames. Trees and dirt, which would pull towards zero, cancel."""
     changes = [
-        ((earlier + later) / 2, depletions[later] - depletions[earlier])
+        ((earlier + later) / 2, _change(depletions[earlier], depletions[later]))
         for earlier, later in pairwise(sorted(depletions))
         if later - earlier <= MAX_PAIR_SPACING_S
     ]
@@ -102,6 +102,12 @@ def _drifts(depletions: dict[float, Array], layer: LayerMap) -> Iterator[tuple[f
         )
         if shift_km is not None:
             yield first_s + seconds / 2, round(shift_km * 1000 / seconds, 1)
+
+
+def _change(earlier: Array, later: Array) -> Array:
+    """Weighted to where the bubbles are, since waves cross the rest at speeds of their own."""
+    depleted = ndimage.gaussian_filter(np.maximum(np.maximum(earlier, later), 0), 3)
+    return np.asarray((later - earlier) * depleted)
 
 
 def _shift_km(earlier: Array, later: Array, seconds: float, layer: LayerMap) -> float | None:

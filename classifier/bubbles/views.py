@@ -1,8 +1,10 @@
 """A view turns a frame into the matrix that 2DPCA works on."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 from skimage.transform import iradon
 
 from classifier import compute
@@ -39,7 +41,7 @@ class View:
         """(N, m, n)."""
         return self.pool(self.maps(prepared))
 
-    def draw_back(self, difference: Array, maps: Array) -> Array:
+    def draw_back(self, difference: Array, maps: Array, label: str) -> Array:
         """Where on the sky a difference (m, n) between one frame's matrix and another arises."""
         return resize(np.abs(difference), EVIDENCE_PX, EVIDENCE_PX)
 
@@ -56,9 +58,9 @@ class RadonView(View):
     def maps(self, prepared: Array) -> Array:
         return radon(prepared)
 
-    def draw_back(self, difference: Array, maps: Array) -> Array:
+    def draw_back(self, difference: Array, maps: Array, label: str) -> Array:
         coarse = resize(difference, difference.shape[1], round(2 * EVIDENCE_PX * 2**0.5))
-        return super().draw_back(iradon(coarse, circle=False), maps)
+        return super().draw_back(iradon(coarse, circle=False), maps, label)
 
 
 class EqualizedView(View):
@@ -80,32 +82,38 @@ class LearnedView(View):
     name = "learned"
     sky_radius = preparation.SKY_RADIUS
 
-    def __init__(self, network: FeatureMaps) -> None:
+    def __init__(self, network: FeatureMaps, locator: Array) -> None:
+        """`locator`, a weight a channel and a bias, gives the log-odds of a bubble in a cell."""
         super().__init__(preparation.SIZE_PX)
-        self.network = network
+        self.network, self.locator = network, locator
         self.rings = ring_weights()
 
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         return preparation.prepare(pixels, disc)
 
     def maps(self, prepared: Array) -> Array:
-        """The mean over four turns, which steadies the verdict and the evidence."""
-        turned = (compute.infer(self.network, np.rot90(prepared, k, (2, 3))) for k in range(4))
-        return np.asarray(np.mean([np.rot90(m, -k, (2, 3)) for k, m in enumerate(turned)], axis=0))
+        """The mean over four turns and their mirror images, so that these cannot matter."""
+        total = np.zeros(())
+        for turns, step in product(range(4), (1, -1)):
+            maps = compute.infer(self.network, np.rot90(prepared, turns, (2, 3))[..., ::step])
+            total = total + np.rot90(maps[..., ::step], -turns, (2, 3))
+        return (total / 8).astype(np.float32)
 
     def pool(self, maps: Array) -> Array:
         return np.asarray(np.einsum("nchw,rhw->nrc", maps, self.rings))
 
-    def draw_back(self, difference: Array, maps: Array) -> Array:
-        """How far each cell lies from the other matrix, in the direction of the difference."""
-        other = self.pool(maps[None])[0] - difference
-        along = (
-            np.einsum("rc,chw->rhw", difference, maps) - (difference * other).sum(1)[:, None, None]
-        )
-        return np.asarray((along * (self.rings > 0)).sum(0))
+    def draw_back(self, difference: Array, maps: Array, label: str) -> Array:
+        if label == "event":
+            # The components answer to a bubble anywhere near, so they place it only vaguely.
+            cells = expit(np.tensordot(self.locator[:-1], maps, 1) + self.locator[-1])
+        else:
+            direction = difference.mean(0)
+            other = (self.pool(maps[None])[0] - difference).mean(0)
+            cells = np.tensordot(direction, maps, 1) - direction @ other
+        return np.asarray(cells * self.rings.any(0))
 
     def weights(self) -> dict[str, Array]:
-        return compute.weights_of(self.network)
+        return {**compute.weights_of(self.network), "locator": self.locator}
 
 
 PIXEL_VIEWS = {view.name: view for view in (View, RadonView, EqualizedView)}
@@ -116,4 +124,4 @@ def restore_view(settings: dict[str, Any], weights: dict[str, Array]) -> View:
         return PIXEL_VIEWS[settings["view"]](settings["size_px"])
     network = FeatureMaps()
     compute.load_weights(network, weights)
-    return LearnedView(network)
+    return LearnedView(network, weights["locator"])

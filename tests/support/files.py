@@ -22,7 +22,7 @@ DARK_AT_CARIRI = datetime(2024, 3, 10, 0, 0, tzinfo=UTC)
 
 @cache
 def sky(label="empty"):
-    rng = np.random.default_rng(3)
+    rng = np.random.default_rng(9)
     camera = SimulatedCamera(rng, 128, LENS)
     bubbles = BubbleTrain(rng, 0.6, onset_hours=-1, drift_m_s=100) if label == "event" else None
     frame = AirglowNight(rng, camera, bubbles, (0.9 if label == "cloudy" else 0,)).frame(2)

@@ -56,6 +56,6 @@ def test_a_baseline_trains_ten_epochs_and_keeps_the_best():
         if done == total:
             model.network.fc.weight.data *= -1
 
-    model.fit(prepared, LABELS, NIGHTS, spoil_the_last)
+    model.fit(prepared.repeat(4, 0), LABELS.repeat(4), NIGHTS.repeat(4), spoil_the_last)
     assert len(accuracies) == 10
     assert accuracy(load_model(save_model(model, "resnet18"))) == max(accuracies) == 1

@@ -1,0 +1,43 @@
+"""What the two builds share."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from classifier.starters import starter_path
+from classifier.training.evaluation import Score
+
+
+def folders() -> tuple[Path, Path]:
+    """The work folder, which is the one argument, and the reference data."""
+    if len(sys.argv) != 2 or not os.environ.get("NIGHTGLOW_REFERENCE_DATA"):
+        sys.exit("Set NIGHTGLOW_REFERENCE_DATA, and give a work folder.")
+    Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
+    return Path(sys.argv[1]), Path(os.environ["NIGHTGLOW_REFERENCE_DATA"])
+
+
+def show_progress(done: int, total: int, loss: float) -> None:
+    print(f"Step {done} of {total}: loss {loss:.3f}", file=sys.stderr)
+
+
+def with_interval(score: Score) -> str:
+    return f"{score.value:.1%} ({score.low:.1%} to {score.high:.1%})"
+
+
+def markdown_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+    names = list(header)
+    return "\n".join(
+        f"| {' | '.join(map(str, row))} |" for row in [names, ["---"] * len(names), *rows]
+    )
+
+
+def fill_card(task_name: str, tables: dict[str, str]) -> None:
+    """Replace each table that follows a `<!-- name -->` line, so a card cannot go stale."""
+    card = starter_path(task_name).with_suffix(".md")
+    text = card.read_text(encoding="utf-8")
+    for name, table in tables.items():
+        before, marker, after = text.partition(f"<!-- {name} -->\n")
+        text = f"{before}{marker}{table}\n" + re.sub(r"\A(\|.*\n)*", "", after)
+    card.write_text(text, encoding="utf-8")
