@@ -51,6 +51,7 @@ def _aurora_frames() -> SimulatedFrames:
     """A substorm: a quiet sky, an arc that breaks up, diffuse glow, and then cloud."""
     rng = np.random.default_rng(6)
     night = AuroraNight(rng, SimulatedCamera(rng, SIZE_PX, LENS), starlight=5)
+    night.camera.caption = None
     for hours in np.arange(0, 3, 1.5 / 60).tolist():
         conditions = Conditions(
             curtains=np.interp(hours, [0.5, 0.7, 1.4, 1.9, 2.2], [0, 3, 7, 3, 0]),

@@ -39,9 +39,11 @@ def ticks(timeline: Timeline) -> list[tuple[float, str]]:
     span_s = end_s - start_s
     step_s = next((step for step in TICK_STEPS_S if span_s / step <= MAX_TICKS), TICK_STEPS_S[-1])
     pattern = "%H:%M:%S" if step_s < 60 else "%H:%M"
+    margin_s = 0.04 * span_s  # a label at the very end would stick out of the page
+    first_s = np.ceil((start_s + margin_s) / step_s) * step_s
     return [
         (round(100 * (s - start_s) / span_s, 3), datetime.fromtimestamp(s, UTC).strftime(pattern))
-        for s in np.arange(np.ceil(start_s / step_s) * step_s, end_s, step_s).tolist()
+        for s in np.arange(first_s, end_s - margin_s, step_s).tolist()
     ]
 
 
