@@ -19,8 +19,9 @@ from classifier.aurora.preparation import prepare
 from classifier.aurora.recipes import PLANS
 from classifier.starters import aurora_examples
 from classifier.starters.aurora_scores import FOLD_GROUPS, FOLDS, accuracies, of_four
-from classifier.starters.building import folders, markdown_table, show_progress
+from classifier.starters.building import folders, markdown_table
 from classifier.training.datasets import DataSet
+from classifier.training.loop import show_progress
 from classifier.training.recipes import Run
 from classifier.training.splits import folds_by_night
 

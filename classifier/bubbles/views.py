@@ -92,7 +92,7 @@ class LearnedView(View):
         return preparation.prepare(pixels, disc)
 
     def maps(self, prepared: Array) -> Array:
-        """The mean over four turns and their mirror images, so that these cannot matter."""
+        """The mean over four turns and their mirror images, which steadies the verdict."""
         total = np.zeros(())
         for turns, step in product(range(4), (1, -1)):
             maps = compute.infer(self.network, np.rot90(prepared, turns, (2, 3))[..., ::step])

@@ -19,8 +19,9 @@ from classifier.models import save_model
 from classifier.starters import aurora_examples, aurora_scores, starter_path
 from classifier.starters.aurora_examples import Example
 from classifier.starters.aurora_scores import CHOSEN_ON, FOLDS
-from classifier.starters.building import fill_card, folders, show_progress
+from classifier.starters.building import fill_card, folders
 from classifier.tasks import AURORA
+from classifier.training.loop import show_progress
 from classifier.training.oath import CREDIT
 from classifier.training.recipes import Run
 from classifier.training.splits import folds_by_night

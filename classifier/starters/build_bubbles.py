@@ -13,8 +13,8 @@ from classifier.models import load_model, save_model
 from classifier.sky.disc import Disc
 from classifier.starters import bubble_scores, starter_path
 from classifier.starters.bubble_view import Scenes, new_pupil, simulate_scenes, teach
-from classifier.starters.building import fill_card, folders, markdown_table, show_progress
-from classifier.training.loop import Schedule
+from classifier.starters.building import fill_card, folders, markdown_table
+from classifier.training.loop import Schedule, show_progress
 
 PLAIN_SEEDS, HARD_SEEDS = range(8000), range(50_000, 54_000)
 # Other nights than the view learned on: on those it is too sure, and would vote too boldly.

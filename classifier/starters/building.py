@@ -18,10 +18,6 @@ def folders() -> tuple[Path, Path]:
     return Path(sys.argv[1]), Path(os.environ["NIGHTGLOW_REFERENCE_DATA"])
 
 
-def show_progress(done: int, total: int, loss: float) -> None:
-    print(f"Step {done} of {total}: loss {loss:.3f}", file=sys.stderr)
-
-
 def with_interval(score: Score) -> str:
     return f"{score.value:.1%} ({score.low:.1%} to {score.high:.1%})"
 

@@ -1,6 +1,7 @@
 """The one training loop."""
 
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +31,10 @@ class Schedule:
             return 0.5 ** (step * (self.halvings + 1) // self.steps)
         warm_up = min(1.0, (step + 1) / (0.05 * self.steps))
         return warm_up * (1 + math.cos(math.pi * step / self.steps)) / 2
+
+
+def show_progress(done: int, total: int, loss: float) -> None:
+    print(f"Step {done} of {total}: loss {loss:.3f}", file=sys.stderr)
 
 
 def set_loss(logits: torch.Tensor, allowed: torch.Tensor, smoothing: float = 0.0) -> torch.Tensor:

@@ -76,7 +76,8 @@ def _from_folders(root: Path, task: Task) -> Iterator[LabelledFrame]:
             and not any(map(STRAY.search, ["/".join(parts), *parts]))
         ):
             classes = parse_label(parts[0], task, f"The folder {root / parts[0]}")
-            yield from [LabelledFrame(path, classes, night="")] if classes else []
+            if classes:
+                yield LabelledFrame(path, classes, night="")
 
 
 def _with_nights(frames: list[LabelledFrame]) -> list[LabelledFrame]:

@@ -71,8 +71,8 @@ def _work(upload: Upload, report: Report) -> None:
 
 def _settle_adjoining(upload: Upload) -> None:
     """An event that runs through noon changes the night on its other side too."""
-    others = (night.adjoining(days) for night in upload.nights.all() for days in (-1, 1))
-    nights = Night.objects.filter(pk__in=[other.pk for other in others if other])
+    ids = [pk for night in upload.nights.all() for pk in night.adjoining_ids()]
+    nights = Night.objects.filter(pk__in=ids)
     while nights.unsettled().exclude(jobs__state=Job.State.FAILED).exists():
         _do_one_job(nights, Job.objects.none())
 

@@ -13,6 +13,7 @@ from classifier.models import load_model, save_model
 from classifier.tasks import TASKS
 from classifier.training.datasets import DataSet
 from classifier.training.label_tables import DataError
+from classifier.training.loop import show_progress
 from classifier.training.recipes import Run, recipes_for
 from classifier.training.sources import open_data
 from classifier.training.splits import SPLITS
@@ -32,7 +33,7 @@ def train(options: Namespace) -> None:
         source = f"{data.credit or options.data.resolve().name}: {len(training)} frames"
         print(f"Training {name} on {source}. Split {split.description}.", file=sys.stderr)
         checkpoints = _checkpoint_folder(training, name, options.steps)
-        model = recipes[name].train(training, Run(checkpoints, _show_progress, options.steps))
+        model = recipes[name].train(training, Run(checkpoints, show_progress, options.steps))
         # Scored as it will be served, from its file.
         scores = score(load_model(save_model(model, name)), test, options.mistakes)
     metrics = {"scores": [asdict(score) for score in scores]}
@@ -59,7 +60,3 @@ def _checkpoint_folder(data: DataSet, recipe: str, steps: int | None) -> Path:
     folder: Path = settings.HOME / "checkpoints" / run.hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     return folder
-
-
-def _show_progress(done: int, total: int, loss: float) -> None:
-    print(f"Step {done} of {total}: loss {loss:.3f}", file=sys.stderr)

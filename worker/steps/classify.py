@@ -57,7 +57,6 @@ def run(job: Job) -> Save:
         Frame.objects.filter(pk__in=corrupt_ids).update(corrupt=True)
         night.keogram_pieces.create(sha256=piece_sha256)
         # Their events may now run on into this night.
-        adjoining = [other.pk for days in (-1, 1) if (other := night.adjoining(days))]
-        Night.objects.filter(pk__in=adjoining).mark_changed()
+        Night.objects.filter(pk__in=night.adjoining_ids()).mark_changed()
 
     return save

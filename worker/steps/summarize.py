@@ -13,7 +13,7 @@ from classifier.nights.events import find_events
 from classifier.nights.sky_state import sky_state
 from classifier.nights.statistics import inside_events, night_statistics
 from classifier.nights.timeline import Timeline
-from webapp.archive.models import Camera, Event, Frame, Night, NightSummary
+from webapp.archive.models import Camera, Event, Frame, Geometry, Night, NightSummary
 from webapp.archive.pixels import with_pixels
 from webapp.jobs.models import Job
 from worker.steps import Save, night_pictures
@@ -23,7 +23,7 @@ COUNTED_FIELDS = ["sky", "label", "confidence", "covered_s"]
 
 def run(job: Job) -> Save:
     night = Night.objects.select_related("camera").get(jobs=job)
-    camera, task = night.camera, night.camera.task
+    camera, task, geometry = night.camera, night.camera.task, night.geometry()
     before, frames, after = (
         _judged_frames(n) for n in (night.adjoining(-1), night, night.adjoining(1))
     )
@@ -40,14 +40,14 @@ def run(job: Job) -> Save:
         night=night,
         model_id=night.model_id,
         thresholds=asdict(camera.thresholds),
-        geometry=str(night.geometry() or ""),
+        geometry=str(geometry or ""),
         unfamiliar_share=_unfamiliar_share(night, frames),
         **statistics,
         **night_pictures.keograms(night, frames, timeline),
         **night_pictures.cover(night, frames, inside_events(timeline, events)),
     )
     own_events = [
-        _event_row(night, event, frames)
+        _event_row(night, event, frames, geometry)
         for event in events
         if timeline.times_s[0] <= event.start_s <= timeline.times_s[-1]
     ]
@@ -61,7 +61,7 @@ def run(job: Job) -> Save:
         night.events.all().delete()
         Event.objects.bulk_create(own_events)
         night.odd_frames().update(sky="")
-        # An upsert, because bulk_update takes ten times as long over a night.
+        # An upsert, because bulk_update builds a CASE over every row for every column.
         Frame.objects.bulk_create(
             frames, update_conflicts=True, unique_fields=["id"], update_fields=COUNTED_FIELDS
         )
@@ -97,7 +97,9 @@ def _timeline(frames: list[Frame], camera: Camera) -> Timeline:
     return Timeline(times_s, covered_s, labels, skies)
 
 
-def _event_row(night: Night, event: FoundEvent, frames: list[Frame]) -> Event:
+def _event_row(
+    night: Night, event: FoundEvent, frames: list[Frame], geometry: Geometry | None
+) -> Event:
     row = Event(
         night=night,
         start=_utc(event.start_s),
@@ -105,7 +107,7 @@ def _event_row(night: Night, event: FoundEvent, frames: list[Frame]) -> Event:
         start_limit=event.start_limit,
         end_limit=event.end_limit,
     )
-    task, geometry = night.camera.task, night.geometry()
+    task = night.camera.task
     if task.drifts and geometry:
         inside = (frame for frame in frames if row.start <= frame.time < row.end)
         showing = [f for f in inside if f.sky == "usable" and f.label in task.event_classes]

@@ -92,6 +92,9 @@ class Night(models.Model):
         odd = self.frames.exclude(height_px=self.height_px, width_px=self.width_px)
         return odd.select_related("source").order_by("time") if self.height_px else odd.none()
 
+    def adjoining_ids(self) -> list[int]:
+        return [other.pk for days in (-1, 1) if (other := self.adjoining(days))]
+
     def adjoining(self, days: int) -> "Night | None":
         """The night before (-1) or after (1), if the camera ran through the noon between."""
         other = self.camera.nights.filter(date=self.date + timedelta(days)).first()
