@@ -1,23 +1,29 @@
 """Bytes to frames. A format is recognized by its first bytes, whatever the file is called."""
 
-import bz2
-import gzip
+import zlib
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import ExitStack
 from datetime import datetime
-from typing import IO, cast
+from typing import IO
 
-from classifier.readers import jpeg, pgm, png, tiff
-from classifier.readers.frame import Origin, RawFrame, UnreadableFileError
+from classifier.readers import cdf, fits, hdf5, jpeg, pgm, png, tiff
+from classifier.readers.compression import decompressed, first_bytes, spooled
+from classifier.readers.frame import Origin, RawFrame
+from classifier.readers.limits import UnreadableFileError, check_contents, is_machine_fault
 from classifier.readers.names import NameFacts, parse_name
 
-__all__ = ["Origin", "RawFrame", "UnreadableFileError", "read_frames"]
+__all__ = ["Origin", "RawFrame", "UnreadableFileError", "looks_readable", "read_frames"]
 
-FORMATS = (tiff, png, jpeg, pgm)
+# Each has NAME, SIGNATURES, and `decode(stream, first)`, which starts at that frame.
+FORMATS = (tiff, png, jpeg, pgm, fits, hdf5, cdf)
+UNKNOWN_FORMAT = (
+    f"not a picture in a format that Nightglow reads ({', '.join(f.NAME for f in FORMATS)})"
+)
+SEEKING_FORMATS = (tiff, fits, hdf5)
 
 
-def read_frames(name: str, stream: IO[bytes]) -> Iterator[RawFrame]:
-    """The frames of a seekable file, one at a time.
+def read_frames(name: str, stream: IO[bytes], first: int = 0) -> Iterator[RawFrame]:
+    """The frames of a seekable file, one at a time. For zip and tar, see `archives`.
 
     A file that is damaged part-way yields its whole frames, then raises UnreadableFileError.
     """
@@ -25,16 +31,26 @@ def read_frames(name: str, stream: IO[bytes]) -> Iterator[RawFrame]:
         facts = parse_name(name)
     except ValueError:
         facts = NameFacts()
-    for index, frame in enumerate(_decode(stream)):
-        yield replace(
-            frame,
-            pixels=frame.pixels.astype(frame.pixels.dtype.newbyteorder("="), copy=False),
-            # A name gives one time, so it cannot date the later frames of a file.
-            time=_best_time(frame.time, facts.time if index == 0 else None),
-            origin=frame.origin.over(facts.origin),
-            index=index,
-            dark=facts.dark,
+    for index, frame in enumerate(_decode(stream, first), first):
+        # A name gives one time, so it cannot date the later frames of a file.
+        time = _best_time(frame.time, facts.time if index == 0 else None)
+        yield RawFrame(
+            frame.pixels.astype(frame.pixels.dtype.newbyteorder("="), copy=False),
+            time,
+            frame.origin.over(facts.origin),
+            index,
+            dark=facts.dark or frame.dark,
+            time_by_order={} if time or index else facts.time_by_order,
         )
+
+
+def looks_readable(stream: IO[bytes]) -> bool:
+    """By its first bytes alone."""
+    try:
+        start = first_bytes(decompressed(stream))
+    except (OSError, EOFError, zlib.error):
+        return False
+    return any(start.startswith(f.SIGNATURES) for f in FORMATS)
 
 
 def _best_time(in_header: datetime | None, in_name: datetime | None) -> datetime | None:
@@ -43,43 +59,32 @@ def _best_time(in_header: datetime | None, in_name: datetime | None) -> datetime
     return max(times, key=lambda time: time.tzinfo is not None, default=None)
 
 
-def _decode(stream: IO[bytes]) -> Iterator[RawFrame]:
-    kind, count = "compressed", 0
+def _decode(packed: IO[bytes], first: int) -> Iterator[RawFrame]:
+    kind, count, size_bytes = "compressed", 0, 0
     try:
-        stream = _decompressed(stream)
-        start = _first_bytes(stream)
-        if not start:
-            raise UnreadableFileError("the file is empty")
-        reader = next((f for f in FORMATS if start.startswith(f.SIGNATURES)), None)
-        if reader is None:
-            known = ", ".join(f.NAME for f in FORMATS)
-            raise UnreadableFileError(f"not a picture in a format that Nightglow reads ({known})")
-        kind = reader.NAME
-        for frame in reader.decode(stream):
-            yield frame
-            count += 1
-        if not count:
+        with ExitStack() as stack:
+            stream = decompressed(packed)
+            start = first_bytes(stream)
+            reader = next((f for f in FORMATS if start.startswith(f.SIGNATURES)), None)
+            if reader is None:
+                raise UnreadableFileError(UNKNOWN_FORMAT if start else "the file is empty")
+            kind = reader.NAME
+            if stream is not packed and reader in SEEKING_FORMATS:
+                stream = stack.enter_context(spooled(stream))
+            for frame in reader.decode(stream, first):
+                size_bytes += frame.pixels.nbytes
+                check_contents(size_bytes, count + 1)
+                if frame.pixels.dtype.kind not in "buif":
+                    raise UnreadableFileError("its pixels are not plain numbers")
+                yield frame
+                count += 1
+        if not count and not first:
             raise EOFError
     except (UnreadableFileError, MemoryError):
         raise
     except Exception as error:  # codecs raise all sorts on damaged bytes
+        if is_machine_fault(error):
+            raise
         problem = "is cut off" if isinstance(error, EOFError) else "is damaged or cut off"
-        kept = (
-            f"; the {count} whole frame{'s' * (count > 1)} before that could be read"
-            if count
-            else ""
-        )
-        raise UnreadableFileError(f"the {kind} file {problem}{kept}") from error
-
-
-def _decompressed(stream: IO[bytes]) -> IO[bytes]:
-    start = _first_bytes(stream)
-    if start.startswith(b"\x1f\x8b"):
-        return cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
-    return bz2.BZ2File(stream) if start.startswith(b"BZh") else stream
-
-
-def _first_bytes(stream: IO[bytes]) -> bytes:
-    start = stream.read(8)
-    stream.seek(0)
-    return start
+        kept = f"; the {count} whole frame{'s' * (count > 1)} before that could be read"
+        raise UnreadableFileError(f"the {kind} file {problem}{kept if count else ''}") from error

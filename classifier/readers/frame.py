@@ -1,16 +1,13 @@
 """What every reader returns."""
 
-from dataclasses import dataclass, field, fields, replace
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Any
 
 from classifier.arrays import Array
-
-MAX_FRAME_PIXELS = 100_000_000
-MIN_FRAME_SIDE_PX = 48
-
-
-class UnreadableFileError(ValueError):
-    """The message is for the file's owner, and follows the file's name."""
+from classifier.readers.stations import known_stations
 
 
 @dataclass(frozen=True)
@@ -25,8 +22,27 @@ class Origin:
     longitude_deg: float | None = None
 
     def over(self, fallback: "Origin") -> "Origin":
-        stated = {f.name: getattr(self, f.name) for f in fields(self)}
-        return replace(fallback, **{k: v for k, v in stated.items() if v not in ("", None)})
+        return replace(fallback, **{k: v for k, v in vars(self).items() if v not in ("", None)})
+
+    def at(self, latitude: Any, longitude: Any) -> "Origin":
+        """With a header's coordinates, if they make sense."""
+        try:
+            latitude_deg, longitude_deg = float(latitude), float(longitude)
+        except (TypeError, ValueError):
+            return self
+        fixed = latitude_deg or longitude_deg  # a receiver without a fix reports 0, 0
+        if not (fixed and abs(latitude_deg) <= 90 and abs(longitude_deg) <= 360):
+            return self
+        longitude_deg = round((longitude_deg + 180) % 360 - 180, 6)
+        return replace(self, latitude_deg=latitude_deg, longitude_deg=longitude_deg)
+
+    @property
+    def place_deg(self) -> tuple[float, float] | None:
+        """Latitude and longitude: the header's, or else those of the built-in station."""
+        if self.latitude_deg is not None and self.longitude_deg is not None:
+            return self.latitude_deg, self.longitude_deg
+        station = known_stations().get(self.station)
+        return (station.latitude_deg, station.longitude_deg) if station else None
 
 
 @dataclass(frozen=True)
@@ -36,15 +52,14 @@ class RawFrame:
     origin: Origin = field(default_factory=Origin)
     index: int = 0  # in its file
     dark: bool = False
+    # Without a time: what a name such as 05-06-2024 means, under each order of day and month.
+    time_by_order: Mapping[str, datetime] = field(default_factory=dict)
 
 
-def check_size(height_px: int, width_px: int) -> None:
-    """Call this on a header's word, before decoding anything."""
-    size = f"{width_px} x {height_px} pixels"
-    if height_px * width_px > MAX_FRAME_PIXELS:
-        raise UnreadableFileError(f"{size} is over the limit of 100 megapixels a frame")
-    if min(height_px, width_px) < MIN_FRAME_SIDE_PX:
-        raise UnreadableFileError(f"{size} is too small to classify; bring the full-size frames")
+def identifier(value: object) -> str:
+    """A header's name for a site or an imager; nothing if it is free text."""
+    text = str(value or "").strip()
+    return text if re.fullmatch(r"[\w-]{1,16}", text, re.ASCII) else ""
 
 
 def without_alpha(pixels: Array) -> Array:

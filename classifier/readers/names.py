@@ -1,11 +1,12 @@
 """Station, filter and time from a file's name."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
+from classifier.readers.dates import find_stamp
 from classifier.readers.frame import Origin
 
 EMISSION_LINES_NM = (427.8, 486.1, 557.7, 589.3, 630.0, 777.4, 844.6)
@@ -16,12 +17,14 @@ CALGARY_IMAGERS = {
     "nir": ("TREx", "844.6"),
     "blue": ("TREx", "427.8"),
     "rgb": ("TREx", "colour"),
+    "smile": ("SMILE", "colour"),
     "nascam": ("NASCAM", ""),
 }
 MANGO_FILTERS = {"red": "630.0", "green": "557.7"}
 
 STRAY = re.compile(
-    r"(^|/)(__MACOSX/.*|\.[^/]+|Thumbs\.db|desktop\.ini)$|\.(log|txt|csv|md|json|xml|html?)$",
+    r"(^|/)(__MACOSX/.*|\.[^/]+|Thumbs\.db|README|LICENSE)$"
+    r"|\.(log(\.\d+)?(\.gz)?|txt|[ct]sv|md5?|json|xml|html?|ini|cfg|pdf|xlsx?|docx?|od[st]|mp4|avi)$",
     re.IGNORECASE,
 )
 STRAY_REASON = "a system file, log or note, not a frame"
@@ -32,6 +35,7 @@ class NameFacts:
     origin: Origin = field(default_factory=Origin)
     time: datetime | None = None  # naive where the name does not tell the clock's zone
     dark: bool = False
+    time_by_order: Mapping[str, datetime] = field(default_factory=dict)  # where it is ambiguous
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ def filter_name(text: str) -> str:
     text = text.strip().lower()
     if number := re.fullmatch(r"(\d+(?:[.,]\d+)?)\s*(?:nm|a|å)?", text):
         wavelength = float(number[1].replace(",", "."))
+        if not wavelength:  # an empty slot in the filter wheel
+            return "white"
         wavelength_nm = wavelength / 10 if wavelength > 2000 else wavelength
         nearby = [line for line in EMISSION_LINES_NM if abs(line - wavelength_nm) < 1]
         return f"{nearby[0] if nearby else wavelength_nm:.1f}"
@@ -57,7 +63,10 @@ def filter_name(text: str) -> str:
 
 def calgary_origin(site: str, imager: str, mode: str = "") -> Origin:
     network, usual_filter = CALGARY_IMAGERS.get(re.split("[^a-z]", imager.lower())[0], ("", ""))
-    return Origin(network, site.upper(), imager.lower(), usual_filter or _line_in(mode))
+    # A THEMIS CDF does not give the imager's number, and its frames are those of the PGM files.
+    instrument = "themis" if network == "THEMIS" else imager.lower()
+    line = f"{_line_in(mode)}{' background' * bool(re.search(r'[0-9]bg', mode.lower()))}"
+    return Origin(network, site.upper(), instrument, usual_filter or line.strip())
 
 
 SCHEMES = (
@@ -71,6 +80,11 @@ SCHEMES = (
         rf"(?P<imager>(?:{'|'.join(CALGARY_IMAGERS)})[a-z0-9-]{{0,16}})(?P<mode>.*)",
         "%Y%m%d%H%M%S%f",
         lambda m: calgary_origin(m["site"], m["imager"], m["mode"]),
+    ),
+    Scheme(
+        r"(?P<site>[a-z]{3})_DASC_(?P<filter>\d{4})_(?P<time>\d{8}_\d{6}(?:\.\d{1,6})?)",
+        "%Y%m%d%H%M%S%f",
+        lambda m: Origin("DASC", m["site"].upper(), "dasc", filter_name(m["filter"])),
     ),
     Scheme(
         r"mango-(?P<site>[a-z]{3})-(?P<line>red|green)line-(?P<time>\d{8}-\d{6})",
@@ -99,15 +113,6 @@ SCHEMES = (
     ),
 )
 
-# Year first, which nobody reads in two ways.
-PLAIN_TIME = re.compile(
-    r"(?<!\d)(?P<year>(?:19|20)\d\d)(?P<mark>[-_.]?)(?P<month>\d\d)(?P=mark)(?P<day>\d\d)[-_ t]?"
-    r"(?P<hour>\d\d)[-_:.h]?(?P<minute>\d\d)"
-    r"(?:[-_:.m]?(?P<second>\d\d)(?:\.?(?P<fraction>(?<=\.)\d{1,6}|\d{3}))?s?)?(?!\d)"
-    # Not -0500, which could as well be a counter.
-    r"(?:(?P<utc>z|[-_ ]?utc?)(?![a-z]|[-+]\d)"
-    r"|(?P<offset>\+[01]\d:?[0-5]\d|-[01]\d:[0-5]\d)(?!\d))?"
-)
 DARK = re.compile(r"(^|/)darks?/[^/]*$|(?<![a-z])dark(?![a-z]|[-_ ]?sky)[^/]*$", re.IGNORECASE)
 # What file managers add to a copy, and extensions.
 TRAILER = re.compile(r"( - copy| copy| ?\(\d+\))*(\.[a-z][a-z0-9]{1,3})*$")
@@ -123,6 +128,12 @@ def parse_name(path: str) -> NameFacts:
     return replace(_parse_plain_name(TRAILER.sub("", name.lower())), dark=dark)
 
 
+def station_in(name: str) -> str:
+    """Its code, if the name is a network's."""
+    matches = ((s, re.match(s.pattern, PurePosixPath(name).name, re.IGNORECASE)) for s in SCHEMES)
+    return next((scheme.origin(match).station for scheme, match in matches if match), "")
+
+
 def _scheme_time(scheme: Scheme, stamp: str) -> datetime:
     width = len(datetime(2000, 1, 1).strftime(scheme.time_format))
     digits = re.sub(r"\D", "", stamp).ljust(width, "0")
@@ -135,25 +146,22 @@ def _scheme_time(scheme: Scheme, stamp: str) -> datetime:
 
 def _parse_plain_name(stem: str) -> NameFacts:
     """Whatever is left when the time and counters are taken out tells cameras apart."""
-    time, numbers = None, []
-    if match := PLAIN_TIME.search(stem):
-        year, month, day, hour, minute, second = (
-            int(match[part] or 0) for part in ("year", "month", "day", "hour", "minute", "second")
-        )
-        microsecond = int((match["fraction"] or "").ljust(6, "0"))
-        offset = "Z" if match["utc"] else match["offset"]
-        zone = datetime.strptime(offset, "%z").tzinfo if offset else None
+    stamp, numbers = find_stamp(stem), []
+    if stamp:
+        start, end = stamp.span
         # Before the time, an unpadded number such as 5725 or the 101 of cam101 is no counter.
-        numbers = re.findall(r"(?<!\d)[1-9]\d{2,3}(?!\d)", stem[: match.start()])
-        time = datetime(year, month, day, hour, minute, second, microsecond, zone)
-        stem = f"{stem[: match.start()]} {stem[match.end() :]}"
+        numbers = re.findall(r"(?<!\d)[1-9]\d{2,3}(?!\d)", stem[:start])
+        stem = f"{stem[:start]} {stem[end:]}"
     instrument = "-".join([_words(stem), *(n for n in numbers if not _line_in(n))]).strip("-")[:60]
-    return NameFacts(Origin(instrument=instrument, filter=_line_in(stem) if time else ""), time)
+    if stamp is None:
+        return NameFacts(Origin(instrument=instrument))
+    origin = Origin(instrument=instrument, filter=_line_in(stem))
+    return NameFacts(origin, stamp.time, time_by_order={} if stamp.time else stamp.time_by_order)
 
 
 def folder_kind(path: str) -> str:
     """Alike for one camera's folders of different dates; unlike for `east/` and `west/`."""
-    folder = str(PurePosixPath(path).parent).lower()
+    folder = re.sub(r"\.(zip|tar|tgz|gz|bz2)\b", "", str(PurePosixPath(path).parent).lower())
     return f"{_words(folder)} {_line_in(folder)}".strip()
 
 

@@ -1,6 +1,7 @@
 """TIFF, of any depth, byte order and compression. Each full-size page is a frame."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import IO
 
 import numpy as np
@@ -8,21 +9,24 @@ import tifffile
 from tifffile import PHOTOMETRIC
 
 from classifier.arrays import Array
-from classifier.readers.frame import RawFrame, UnreadableFileError, check_size, without_alpha
+from classifier.readers.exif import time_in_tags
+from classifier.readers.frame import RawFrame, without_alpha
+from classifier.readers.limits import UnreadableFileError, check_size
 
 NAME = "TIFF"
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
-def decode(stream: IO[bytes]) -> Iterator[RawFrame]:
+def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
     with tifffile.TiffFile(stream, name="frame.tif") as tiff:
-        for page in (page.aspage() for page in tiff.pages):
-            if not page.is_reduced:
-                check_size(page.imagelength, page.imagewidth)
-                # A cut-off compressed strip may decode without complaint, into zeros.
-                if max(np.add(page.dataoffsets, page.databytecounts)) > tiff.filehandle.size:
-                    raise EOFError
-                yield RawFrame(_brightness(page))
+        pages = (page.aspage() for page in tiff.pages)
+        for page in islice((page for page in pages if not page.is_reduced), first, None):
+            check_size(page.imagelength, page.imagewidth)
+            check_size(max(page.imagelength, page.tilelength), max(page.imagewidth, page.tilewidth))
+            # A cut-off compressed strip may decode without complaint, into zeros.
+            if max(np.add(page.dataoffsets, page.databytecounts)) > tiff.filehandle.size:
+                raise EOFError
+            yield RawFrame(_brightness(page), time_in_tags(page.tags.valueof("ExifTag", {})))
 
 
 def _brightness(page: tifffile.TiffPage) -> Array:

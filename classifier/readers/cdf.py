@@ -1,0 +1,78 @@
+"""THEMIS's full-resolution CDF files, an hour each."""
+
+import math
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from classifier.readers.compression import CHUNK_BYTES
+from classifier.readers.dates import from_unix
+from classifier.readers.frame import RawFrame
+from classifier.readers.limits import UnreadableFileError, check_contents, check_size
+from classifier.readers.names import calgary_origin
+
+NAME = "CDF"
+SIGNATURES = (b"\xcd\xf3\x00\x01",)
+UNCOMPRESSED = b"\x00\x00\xff\xff"
+BLOCK_BYTES = 8 << 20
+
+
+def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
+    import cdflib  # slow to import
+
+    with tempfile.NamedTemporaryFile(suffix=".cdf") as copy:  # cdflib takes only paths
+        while chunk := stream.read(CHUNK_BYTES):
+            copy.write(chunk)
+            check_contents(copy.tell())
+        _check_length(copy)
+        yield from _frames(cdflib.CDF(Path(copy.name)), first)
+
+
+def _check_length(file: IO[bytes]) -> None:
+    """cdflib gives zeros for what is missing."""
+
+    def number_at(place: int) -> int:
+        file.seek(place)
+        return int.from_bytes(file.read(8), "big")
+
+    size_bytes = file.tell()
+    file.seek(4)
+    if file.read(4) != UNCOMPRESSED:
+        check_contents(number_at(28))
+    elif not 0 < number_at(number_at(20) + 36) <= size_bytes:  # the descriptor's end of file
+        raise EOFError
+
+
+def _frames(file: Any, first: int) -> Iterator[RawFrame]:
+    names = file.cdf_info().zVariables
+    name = next((name for name in names if re.fullmatch(r"thg_asf_[a-z]{4}", name)), None)
+    if name is None:
+        raise UnreadableFileError(
+            "this is a THEMIS thumbnail file, of 32 x 32 pixels; bring the thg_l1_asf_ file"
+            if any(name.startswith("thg_ast_") for name in names)
+            else "this CDF file has no THEMIS frames (thg_asf_<site>)"
+        )
+    images, times = file.varinq(name), file.varinq(f"{name}_time")
+    sizes, records = images.Dim_Sizes, images.Last_Rec + 1
+    check_size(*sizes[:2])
+    record_bytes = 2 * math.prod(sizes)
+    check_contents(records * record_bytes, (times.Last_Rec + 1) * math.prod(times.Dim_Sizes))
+    # Not _epoch, which is unusable from 2024. FILLVAL is left alone: it is also saturation.
+    times_s = np.ravel(file.varget(f"{name}_time")).tolist()
+    origin = calgary_origin(name[-4:], "themis")
+    if len(sizes) == 3:  # from 2024: one record, with time last
+        frames = iter(np.moveaxis(file.varget(name).reshape(sizes), -1, 0)[first:])
+    else:
+        step = max(1, BLOCK_BYTES // record_bytes)
+        blocks = (
+            file.varget(name, startrec=start, endrec=min(start + step, records) - 1)
+            for start in range(first, records, step)
+        )
+        frames = (pixels for block in blocks for pixels in block.reshape(-1, *sizes))
+    for index, pixels in enumerate(frames, first):
+        time = from_unix(times_s[index]) if index < len(times_s) else None
+        yield RawFrame(np.ascontiguousarray(pixels), time, origin)

@@ -1,0 +1,30 @@
+"""The exposure's time in EXIF tags, which JPEG, PNG and TIFF may all carry."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from PIL import ExifTags, Image
+
+
+def time_in_block(block: bytes | None) -> datetime | None:
+    exif = Image.Exif()
+    try:
+        exif.load(block or b"")
+        tags = exif.get_ifd(ExifTags.IFD.Exif)
+    except (SyntaxError, OSError, ValueError):  # the pixels may be whole all the same
+        return None
+    return time_in_tags({ExifTags.TAGS.get(number, ""): value for number, value in tags.items()})
+
+
+def time_in_tags(tags: Mapping[str, object]) -> datetime | None:
+    """Not from `DateTime`, which is when the file was last changed."""
+    text = {name.lower(): str(value).strip("\0 :") for name, value in tags.items()}
+    stamp = text.get("datetimeoriginal", "").replace(":", "-", 2)
+    fraction = text.get("subsectimeoriginal", "")
+    try:
+        datetime.strptime(stamp, "%Y-%m-%d %H:%M:%S")
+        return datetime.fromisoformat(
+            f"{stamp}.{fraction if fraction.isdecimal() else 0}{text.get('offsettimeoriginal', '')}"
+        )
+    except ValueError:  # a camera whose clock is unset writes blanks or zeros
+        return None

@@ -1,0 +1,117 @@
+"""FITS, as DASC and general astronomy software write it."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from typing import IO, Any
+
+import numpy as np
+
+from classifier.readers.frame import Origin, RawFrame, identifier
+from classifier.readers.limits import UnreadableFileError, check_contents, check_size
+from classifier.readers.names import filter_name
+
+NAME = "FITS"
+SIGNATURES = (b"SIMPLE  =",)
+
+DATE_KEYS = ("DATE-OBS", "DATE_OBS", "DATE-BEG", "OBSDATE")  # not DATE: that is the file's
+CLOCK_KEYS = ("OBSSTART", "TIME-OBS", "TIME_OBS", "UTSTART", "UT-START", "UTC", "UT", "TIME")
+PLACE_KEYS = (("SITELAT", "SITELONG"), ("LAT-OBS", "LONG-OBS"), ("OBSLAT", "OBSLONG"))
+MJD_ZERO = datetime(1858, 11, 17, tzinfo=UTC)
+
+Header = dict[str, Any]
+
+
+class _Borrowed:
+    """Hides `close`, since astropy closes what it is given."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.read, self.seek, self.tell = stream.read, stream.seek, stream.tell
+
+
+def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
+    return islice(_frames(stream), first, None)
+
+
+def _frames(stream: IO[bytes]) -> Iterator[RawFrame]:
+    for place, (unit, header) in enumerate(_pictures(stream)):
+        time = _time(header)
+        if place and time is None:  # a mask, or the errors of the picture before it
+            continue
+        origin = _origin(header)
+        kind = f"{header.get('IMAGETYP')} {header.get('IMGTYPE')}"
+        dark = bool(re.search("dark|bias|flat", kind, re.IGNORECASE))
+        shape = unit.shape
+        if len(shape) > 3:
+            raise UnreadableFileError("this FITS file has more than three axes")
+        colour_axis = next((a for a in (0, -1) if len(shape) == 3 and shape[a] == 3), None)
+        check_size(*(shape[:2] if colour_axis == -1 else shape[-2:]))
+        check_contents(int(np.prod(shape, dtype=float)) * abs(header["BITPIX"]) // 8)
+        if colour_axis is not None:
+            yield RawFrame(np.moveaxis(unit.data, colour_axis, -1), time, origin, dark=dark)
+        elif len(shape) == 2:
+            yield RawFrame(unit.data, time, origin, dark=dark)
+        else:
+            for plane in range(shape[0]):
+                yield RawFrame(unit.section[plane], None if plane else time, origin, dark=dark)
+        del unit.data
+
+
+def _pictures(stream: IO[bytes]) -> list[tuple[Any, Header]]:
+    """Each image with its header. The first also inherits the time in the file's own header."""
+    from astropy.io import fits  # slow to import
+
+    with warnings.catch_warnings(action="ignore"):  # cameras bend the standard in harmless ways
+        units = list(fits.open(_Borrowed(stream), memmap=False, ignore_missing_end=True))
+        shared = _values(units[0].header)
+        pictures = [(u, _values(u.header)) for u in units if u.is_image and len(u.shape) > 1]
+    if not pictures:
+        raise UnreadableFileError("this FITS file holds no picture, or is cut off")
+    undated = {k: v for k, v in shared.items() if k not in (*DATE_KEYS, "MJD-OBS")}
+    return [(u, (undated if i else shared) | own) for i, (u, own) in enumerate(pictures)]
+
+
+def _values(header: Any) -> Header:
+    for card in header.cards:
+        card.verify("silentfix+ignore")
+    return {key: value for key, value in header.items() if isinstance(value, str | int | float)}
+
+
+def _time(header: Header) -> datetime | None:
+    day = next((str(header[key]).strip() for key in DATE_KEYS if header.get(key)), "")
+    clocks = (str(header.get(key, "")).strip() for key in CLOCK_KEYS)
+    clock = next((text for text in clocks if re.match(r"\d\d?:\d\d", text)), "")
+    stamp = day if ":" in day else f"{day}T{'0' * (clock[1:2] == ':')}{clock}"
+    try:
+        time = datetime.fromisoformat(re.sub(r"\s*UTC?$", "Z", stamp.replace("/", "-")))
+    except ValueError:
+        with suppress(KeyError, ValueError, OverflowError):
+            return MJD_ZERO + timedelta(milliseconds=round(float(header["MJD-OBS"]) * 86_400_000))
+        return None
+    on_ut = str(header.get("TIMESYS", "UTC")).upper() in ("UTC", "UT", "UT1", "GMT")
+    return time.replace(tzinfo=UTC) if on_ut and not time.tzinfo else time
+
+
+def _origin(header: Header) -> Origin:
+    if "OBSSTART" in header and "FILTWAV" in header:
+        site, line = identifier(header.get("SITE")).upper(), str(header["FILTWAV"])[:8]
+        # Elsewhere in astronomy these two keys are galactic coordinates.
+        return Origin("DASC", site, "dasc", filter_name(line)).at(
+            header.get("GLAT"), header.get("GLON")
+        )
+    line = filter_name(str(header.get("FILTER", "")))
+    origin = Origin(filter=line if re.fullmatch(r"\d{3}\.\d|OH", line) else "")
+    for keys in PLACE_KEYS:
+        origin = origin.at(*(_degrees(header.get(key)) for key in keys))
+    return origin
+
+
+def _degrees(value: object) -> object:
+    """From `-22 42 11` too."""
+    if parts := re.fullmatch(r"([-+]?)(\d+)[ :](\d+)[ :](\d+\.?\d*)", str(value).strip()):
+        size = int(parts[2]) + int(parts[3]) / 60 + float(parts[4]) / 3600
+        return -size if parts[1] == "-" else size
+    return value

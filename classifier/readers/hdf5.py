@@ -1,0 +1,98 @@
+"""HDF5, as TREx RGB, SMILE and MANGO write it."""
+
+import math
+from collections.abc import Iterator
+from typing import IO, Any
+
+import numpy as np
+
+from classifier.readers import calgary
+from classifier.readers.dates import from_unix
+from classifier.readers.frame import Origin, RawFrame, identifier, without_alpha
+from classifier.readers.limits import UnreadableFileError, check_contents, check_size
+
+NAME = "HDF5"
+SIGNATURES = (b"\x89HDF\r\n\x1a\n",)
+BLOCK_BYTES = 64 << 20
+MAX_CHUNK_BYTES = 1 << 30
+OUTSIDE = "this HDF5 file links to data elsewhere, which is not followed"
+
+
+def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
+    import h5py  # slow to import
+
+    with h5py.File(stream, "r") as file:
+        if (images := _inside(file, "data/images")) is not None:
+            yield from _calgary_frames(file, images, first)
+        elif (image := _inside(file, "image")) is not None:
+            yield from [_mango_frame(image)][first:]
+        elif _inside(file, "ImageData") is not None:
+            raise UnreadableFileError(
+                "MANGO's level 1 files are unwarped, no longer fisheye; bring the raw .hdf5 files"
+            )
+        else:
+            raise UnreadableFileError("this HDF5 file has neither /data/images nor /image")
+
+
+def _inside(group: Any, path: str) -> Any:
+    """What lies at that path, if anything. A file could point at any other on this machine."""
+    import h5py
+
+    for name in path.split("/"):
+        link = group.get(name, getlink=True) if isinstance(group, h5py.Group) else None
+        if link is None:
+            return None
+        if not isinstance(link, h5py.HardLink):
+            raise UnreadableFileError(OUTSIDE)
+        group = group[name]
+    if isinstance(group, h5py.Dataset):
+        if group.external or group.is_virtual:
+            raise UnreadableFileError(OUTSIDE)
+        if math.prod(group.chunks or ()) * group.dtype.itemsize > MAX_CHUNK_BYTES:
+            raise UnreadableFileError("this HDF5 file is stored in chunks of more than 1 GiB")
+    return group
+
+
+def _calgary_frames(file: Any, images: Any, first: int) -> Iterator[RawFrame]:
+    """Time is the last axis, and a file of one frame has none."""
+    check_size(*images.shape[:2])
+    stamps = _inside(file, "data/timestamp")
+    check_contents(images.nbytes, 1 if stamps is None else stamps.size)
+    times = [] if stamps is None else [calgary.time_in(_text(s)) for s in np.ravel(stamps[()])]
+    has_time_axis = images.ndim == 4 or (images.ndim == 3 and images.shape[2] == len(times))
+    frame_shape = images.shape[: images.ndim - has_time_axis]
+    count = images.shape[-1] if has_time_axis else 1
+    if math.prod(frame_shape[2:]) > 4:
+        raise UnreadableFileError("/data/images holds neither grey nor colour pictures")
+    details = _inside(file, "metadata/file")
+    origin = calgary.origin_in({} if details is None else _attributes(details))
+    # In blocks: a compressed chunk holds a part of every frame.
+    step = max(1, BLOCK_BYTES // (math.prod(frame_shape) * images.dtype.itemsize))
+    for start in range(first, count, step):
+        block = images[..., start : start + step] if has_time_axis else images[()][..., None]
+        for index, pixels in enumerate(np.moveaxis(block, -1, 0), start):
+            time = times[index] if index < len(times) else None
+            yield RawFrame(np.ascontiguousarray(without_alpha(pixels)), time, origin)
+
+
+def _mango_frame(image: Any) -> RawFrame:
+    if image.ndim != 2:
+        raise UnreadableFileError("/image is not a grey picture")
+    check_size(*image.shape)
+    details = _attributes(image)
+    label = details.get("label", "").lower()
+    line = "630.0" if "red" in label else "557.7" if "green" in label else ""
+    site = identifier(details.get("station")).upper()
+    origin = Origin("MANGO", site, "mango", line) if site else Origin()
+    place = details.get("latitude"), details.get("longitude")
+    return RawFrame(image[()], from_unix(details.get("start time")), origin.at(*place))
+
+
+def _attributes(item: Any) -> dict[str, str]:
+    return {key.lower().replace("_", " "): _text(value) for key, value in item.attrs.items()}
+
+
+def _text(value: Any) -> str:
+    """Some writers wrap each value in an array."""
+    value = next(iter(np.ravel(value).tolist()), "")
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)

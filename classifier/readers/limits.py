@@ -1,0 +1,41 @@
+"""How much is read. Each is checked on a header's word where there is one, before the work."""
+
+import errno
+
+MAX_FRAME_PIXELS = 100_000_000
+MIN_FRAME_SIDE_PX = 48
+MAX_FILE_BYTES = 8 << 30
+MAX_FILE_FRAMES = 100_000
+MAX_UNPACKED_BYTES = 64 << 30
+MAX_FILES = 100_000
+MAX_ARCHIVE_LEVELS = 2
+
+FILE_TOO_LARGE = "it is over the limit of 8 GiB a file"
+TOO_MUCH_UNPACKED = "it is over the limit of 64 GiB unpacked"
+TOO_MANY_FILES = "it is over the limit of 100,000 files an upload"
+
+
+class UnreadableFileError(ValueError):
+    """The message is for the file's owner, and follows the file's name."""
+
+
+def is_machine_fault(error: BaseException) -> bool:
+    """A full or failing disk must not be blamed on the file that was being read."""
+    codes = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EMFILE)
+    return isinstance(error, OSError) and error.errno in codes
+
+
+def check_size(height_px: int, width_px: int) -> None:
+    size = f"{width_px} x {height_px} pixels"
+    if height_px * width_px > MAX_FRAME_PIXELS:
+        raise UnreadableFileError(f"{size} is over the limit of 100 megapixels a frame")
+    if min(height_px, width_px) < MIN_FRAME_SIDE_PX:
+        raise UnreadableFileError(f"{size} is too small to classify; bring the full-size frames")
+
+
+def check_contents(size_bytes: int, frames: int = 1) -> None:
+    """Of one file, decompressed."""
+    if size_bytes > MAX_FILE_BYTES:
+        raise UnreadableFileError(FILE_TOO_LARGE)
+    if frames > MAX_FILE_FRAMES:
+        raise UnreadableFileError("it is over the limit of 100,000 frames a file")
