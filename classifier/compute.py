@@ -2,16 +2,20 @@
 
 import ctypes
 import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import islice
 
 import numpy as np
+import timm
 import torch
 from torch import nn
 
 from classifier.arrays import Array
 
 BATCH_FRAMES = 16
+STACK_FRAMES = 64
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 
@@ -23,6 +27,19 @@ def device() -> torch.device:
         libc.mallopt(M_MMAP_MAX, 0)
         libc.mallopt(M_TRIM_THRESHOLD, 1 << 29)
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def describe() -> str:
+    if device().type == "cuda":
+        return torch.cuda.get_device_name()
+    return f"CPU, {torch.get_num_threads()} thread(s)"
+
+
+def architecture(name: str) -> str:
+    """For a name from a model file: timm would fetch `hf-hub:...` from elsewhere."""
+    if ":" in name or not timm.is_model(name):
+        raise ValueError(f"{name} is not one of timm's own architectures")
+    return name
 
 
 def place(network: nn.Module) -> None:
@@ -44,6 +61,23 @@ def infer(network: nn.Module, images: Array) -> Array:
 
 def batches(images: Array) -> Iterator[Array]:
     return (images[start : start + BATCH_FRAMES] for start in range(0, len(images), BATCH_FRAMES))
+
+
+def stacked(frames: Iterable[Array], overlap: bool | None = None) -> Iterator[Array]:
+    """In stacks. Beside a GPU the next is decoded meanwhile; a CPU has no core to spare for it."""
+    source = iter(frames)
+
+    def take() -> list[Array]:
+        return list(islice(source, STACK_FRAMES))
+
+    if not (device().type == "cuda" if overlap is None else overlap):
+        yield from map(np.stack, iter(take, []))
+        return
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(take)
+        while stack := coming.result():
+            coming = reader.submit(take)
+            yield np.stack(stack)
 
 
 def weights_of(network: nn.Module) -> dict[str, Array]:

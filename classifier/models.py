@@ -1,6 +1,7 @@
 """The one interface that all models share."""
 
 import pkgutil
+from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
 from classifier.arrays import Array
@@ -8,13 +9,6 @@ from classifier.explanation import Explanation
 from classifier.sky.disc import Disc
 from classifier.tasks import Task
 from classifier.training import model_file
-
-# By name, because torch takes seconds to import and most commands never need it.
-KINDS = {
-    "2dpca": "classifier.bubbles.model:BubbleModel",
-    "baseline": "classifier.bubbles.baseline:BaselineModel",
-    "cnn-transformer": "classifier.aurora.model:AuroraModel",
-}
 
 
 class Model(Protocol):
@@ -36,8 +30,16 @@ class Model(Protocol):
     def weights(self) -> dict[str, Array]: ...
 
 
+def explain_all(model: Model, prepared: Iterable[Array]) -> Iterator[tuple[Array, Explanation]]:
+    """Each frame's probabilities and reasons, a batch at a time."""
+    from classifier import compute
+
+    for batch in compute.stacked(prepared):
+        yield from zip(*model.explain(batch), strict=True)
+
+
 def save_model(model: Model, recipe: str, **provenance: Any) -> bytes:
-    """`provenance` is the manifest's `training_data`, `split` and `metrics`."""
+    """`provenance` is the manifest's fields from `training_data` on."""
     task = model.task
     manifest = model_file.Manifest(
         task.name, recipe, model.kind, list(task.classes), model.settings(), **provenance
@@ -47,7 +49,11 @@ def save_model(model: Model, recipe: str, **provenance: Any) -> bytes:
 
 def load_model(data: bytes) -> Model:
     manifest, weights = model_file.unpack(data)
-    if manifest.kind not in KINDS:
-        raise model_file.ModelFileError(f"This version cannot run a {manifest.kind} model.")
-    model: Model = pkgutil.resolve_name(KINDS[manifest.kind]).restore(manifest.settings, weights)
+    restore = pkgutil.resolve_name(model_file.KINDS[manifest.kind][1]).restore
+    try:
+        model: Model = restore(manifest.settings, weights)
+    except model_file.DAMAGE as error:
+        raise model_file.ModelFileError(
+            "This model file's weights do not fit its settings."
+        ) from error
     return model

@@ -8,6 +8,8 @@ from classifier.arrays import Array
 
 # The Moon's glare stays in the picture until it is some way down.
 MOON_GONE_BELOW_DEG = -5.0
+# Between the classes of a label that is a set, as in "cloudy or moon".
+OR = " or "
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,11 @@ class Task:
     nominal_cadence_s: float
     layer_height_km: float
     drifts: bool  # its events are depletions, with a drift, a depth and a width
+    magnetic_time: bool  # its climatology goes by magnetic local time, not solar
+
+    @property
+    def time_name(self) -> str:
+        return "magnetic local time" if self.magnetic_time else "local mean solar time"
 
     def verdict(self, probabilities: Array, moon_altitude_deg: float | None = None) -> "Verdict":
         """A model's output for one frame, less what the Moon's position rules out."""
@@ -59,6 +66,7 @@ BUBBLES = Task(
     nominal_cadence_s=111.0,
     layer_height_km=250.0,
     drifts=True,
+    magnetic_time=False,
 )
 AURORA = Task(
     name="aurora",
@@ -69,8 +77,10 @@ AURORA = Task(
     nominal_cadence_s=3.0,
     layer_height_km=110.0,
     drifts=False,
+    magnetic_time=True,
 )
 TASKS = {task.name: task for task in (BUBBLES, AURORA)}
+CLASSES = list(dict.fromkeys(name for task in TASKS.values() for name in task.classes))
 
 BUBBLE_FILTER = "630.0"
 BUBBLES_WITHIN_DEG = 35.0

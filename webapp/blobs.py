@@ -4,25 +4,40 @@ import hashlib
 import io
 import os
 import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, Any
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
+from django.db import connection
 
 CHUNK_BYTES = 1 << 20
+PARTIAL_PREFIX = "partial-"
+COLLECTION_LOCK = 0x4E47  # a number for PostgreSQL's advisory lock
+
+_stored: ContextVar[set[str] | None] = ContextVar("stored", default=None)
 
 
 def store(stream: IO[bytes]) -> str:
     """Keep a seekable stream's contents, and return their SHA-256."""
+    sha256 = hash_of(stream)
+    if not exists(sha256):
+        default_storage.save(name_of(sha256), File(stream))
+    if (stored := _stored.get()) is not None:
+        stored.add(sha256)
+    return sha256
+
+
+def hash_of(stream: IO[bytes]) -> str:
     digest = hashlib.sha256()
     stream.seek(0)
     while chunk := stream.read(CHUNK_BYTES):
         digest.update(chunk)
-    sha256 = digest.hexdigest()
-    if not default_storage.exists(_name(sha256)):
-        default_storage.save(_name(sha256), File(stream))
-    return sha256
+    stream.seek(0)
+    return digest.hexdigest()
 
 
 def store_bytes(data: bytes) -> str:
@@ -30,7 +45,9 @@ def store_bytes(data: bytes) -> str:
 
 
 def open_blob(sha256: str) -> IO[bytes]:
-    return default_storage.open(_name(sha256))
+    stream = default_storage.open(name_of(sha256))
+    stream.seek(0)  # S3 fetches on first use, and its failure must not pass for a damaged file
+    return stream
 
 
 def read_bytes(sha256: str) -> bytes:
@@ -38,7 +55,50 @@ def read_bytes(sha256: str) -> bytes:
         return stream.read()
 
 
-def _name(sha256: str) -> str:
+def exists(sha256: str) -> bool:
+    return default_storage.exists(name_of(sha256))
+
+
+def delete(sha256: str) -> None:
+    default_storage.delete(name_of(sha256))
+
+
+def stored_hashes() -> Iterator[str]:
+    for first in (name for name in default_storage.listdir("")[0] if len(name) == 2):
+        for second in default_storage.listdir(first)[0]:
+            yield from default_storage.listdir(f"{first}/{second}")[1]
+
+
+@contextmanager
+def watching() -> Iterator[set[str]]:
+    """Collects the hash of everything that is stored meanwhile, for `confirm`."""
+    stored: set[str] = set()
+    token = _stored.set(stored)
+    try:
+        yield stored
+    finally:
+        _stored.reset(token)
+
+
+def confirm(hashes: Iterable[str]) -> None:
+    """In the transaction that first refers to them.
+
+    Storing bytes that were already there writes nothing, and they may have been due for removal.
+    """
+    lock_collection(shared=True)
+    if gone := next((sha256 for sha256 in hashes if not exists(sha256)), None):
+        raise FileNotFoundError(f"{gone} was removed as it was being stored; try again")
+
+
+def lock_collection(shared: bool) -> None:
+    """Until the transaction ends. SQLite's transactions take turns anyway."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
+            cursor.execute(f"SELECT {function}(%s)", [COLLECTION_LOCK])
+
+
+def name_of(sha256: str) -> str:
     return f"{sha256[:2]}/{sha256[2:4]}/{sha256}"
 
 
@@ -50,17 +110,20 @@ class DurableFolder(FileSystemStorage):
 
     def _save(self, name: str, content: "File[Any]") -> str:
         target = Path(self.path(name))
+        # A new folder's own entry must reach the disk too.
+        changed = [target.parent, *(p.parent for p in target.parents[:2] if not p.exists())]
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix="partial-", dir=self.location) as scratch:
+        with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=self.location) as scratch:
             partial = Path(scratch, target.name)
             with partial.open("wb") as stream:
                 stream.writelines(content.chunks(CHUNK_BYTES))
                 stream.flush()
                 os.fsync(stream.fileno())
             partial.replace(target)
-        folder = os.open(target.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        for path in changed:
+            folder = os.open(path, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
         return name

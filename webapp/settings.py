@@ -1,6 +1,9 @@
 """Embedded by default; environment variables scale it out. See docs/operating.md."""
 
+import tempfile
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
@@ -11,20 +14,38 @@ django_stubs_ext.monkeypatch()
 env = environ.Env()
 
 HOME = prepare_home()
+# The system's own may be small, or held in memory; uploads and data sets pass through here.
+tempfile.tempdir = env.str("TMPDIR", "") or str(HOME / "scratch")
+Path(tempfile.tempdir).mkdir(exist_ok=True)
 PACKAGE = Path(__file__).parent
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 DEBUG = False
 SECRET_KEY = env.str("NIGHTGLOW_SECRET_KEY", "") or stored_secret_key(HOME)
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", *env.list("NIGHTGLOW_HOSTS", default=[])]
+# The address that people use, where a proxy stands in front.
+PUBLIC_URL = env.str("NIGHTGLOW_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", *filter(None, env.list("NIGHTGLOW_HOSTS", default=[]))]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+QUOTA_GB = env.float("NIGHTGLOW_QUOTA_GB", 500)
 
 INSTALLED_APPS = [
     "webapp.accounts",
     "webapp.archive",
+    "webapp.climatology",
     "webapp.jobs",
+    "webapp.keeping",
+    "webapp.review",
     "webapp.training",
     "webapp.uploads",
+    "ninja",  # so that the API's pages come from here, not from a CDN
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -34,6 +55,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "webapp.guards.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -41,6 +63,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "webapp.guards.OutagePage",
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [
@@ -59,14 +82,17 @@ TEMPLATES = [
 ]
 
 if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db("DATABASE_URL")}
+    DATABASES = {
+        "default": {**env.db("DATABASE_URL"), "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+    }
 else:
     DATABASES = {
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": HOME / "nightglow.sqlite3",
+            "CONN_MAX_AGE": 60,
             "OPTIONS": {
-                "init_command": "PRAGMA journal_mode=WAL",
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
                 # A transaction that reads and then writes cannot wait for the lock; it fails.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 60,
@@ -78,10 +104,14 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = env.str("REDIS_URL", "")
 JOB_LEASE_S = env.float("NIGHTGLOW_LEASE_S", 30.0)
 
-STORAGES = {
+STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "webapp.blobs.DurableFolder", "OPTIONS": {"location": HOME / "files"}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if bucket := env.str("NIGHTGLOW_S3_BUCKET", ""):
+    # The address and the keys are in the AWS_ variables that boto3 reads.
+    options = {"bucket_name": bucket, "max_memory_size": 32 << 20}
+    STORAGES["default"] = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # so that nobody has to run collectstatic
@@ -91,9 +121,17 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+AUTHENTICATION_BACKENDS = ["webapp.accounts.signing_in.ThrottledBackend"]
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "upload-new"
 LOGOUT_REDIRECT_URL = "gallery"
+
+SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
+if SENDS_MAIL:
+    vars().update(env.email("EMAIL_URL"), EMAIL_TIMEOUT=20)
+    DEFAULT_FROM_EMAIL = env.str("NIGHTGLOW_MAIL_FROM", f"nightglow@{ALLOWED_HOSTS[-1]}")
+
+NINJA_PAGINATION_MAX_LIMIT = 1000
 
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -107,6 +145,8 @@ LOGGING = {
     "loggers": {
         "worker": {"level": "INFO"},
         "django.request": {"level": "ERROR"},
+        "aacgmv2_logger": {"level": "CRITICAL"},
+        "tifffile": {"level": "CRITICAL"},
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -1,15 +1,24 @@
 """CSV that is safe to open in a spreadsheet."""
 
 import csv
-from collections.abc import Iterable
+import io
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from typing import TextIO
+from typing import IO, TextIO, TypeAlias
+
+Table: TypeAlias = Iterator[Sequence[object]]  # its header, then its rows
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_csv(rows: Iterable[Iterable[object]], stream: TextIO) -> None:
     csv.writer(stream, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+
+
+def write_csv_file(rows: Iterable[Iterable[object]], file: IO[bytes]) -> None:
+    text = io.TextIOWrapper(file, "utf-8", newline="")
+    write_csv(rows, text)
+    text.detach()
 
 
 def _cell(value: object) -> object:
@@ -25,4 +34,6 @@ def _cell(value: object) -> object:
             return f"{value.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%f}Z"
         case str() if value.lstrip(" ").startswith(FORMULA_STARTS):
             return f"'{value}"
+        case str():
+            return value.replace("\r", " ")  # unquoted, it would start a row of its own
     return value

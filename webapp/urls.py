@@ -2,19 +2,31 @@ from django.contrib import admin
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
+from django.views.generic import RedirectView
+
+from webapp.api.routes import api
+from webapp.jobs import views as jobs
 
 admin.site.site_header = admin.site.site_title = "Nightglow admin"
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
-    connection.ensure_connection()
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
     return HttpResponse("ok\n", content_type="text/plain")
 
 
 urlpatterns = [
     path("", include("webapp.archive.urls")),
+    path("", include("webapp.climatology.urls")),
+    path("", include("webapp.uploads.urls")),
     path("accounts/", include("webapp.accounts.urls")),
-    path("uploads/", include("webapp.uploads.urls")),
+    path("review/", include("webapp.review.urls")),
+    path("models/", include("webapp.training.urls")),
+    path("operations/", jobs.operations, name="operations"),
+    path("operations/retry", jobs.retry, name="operations-retry"),
+    path("api/", api.urls),
+    path("admin/login/", RedirectView.as_view(pattern_name="login", query_string=True)),
     path("admin/", admin.site.urls),
     path("healthz", healthz, name="healthz"),
 ]

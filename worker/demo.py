@@ -76,7 +76,7 @@ def _add_night(
         filter=filter_name,
         task_name=task_name,
     )
-    camera.geometries.get_or_create(north_deg=0, mirrored=False, half_angle_deg=LENS.half_angle_deg)
+    camera.setups.get_or_create(north_deg=0, mirrored=False, half_angle_deg=LENS.half_angle_deg)
     Night.objects.create(camera=camera, date=night_of(dusk, camera.longitude_deg), published=True)
     upload = Upload.objects.create()
     for hours, pixels in frames:

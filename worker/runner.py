@@ -1,44 +1,66 @@
 """Running one job, under a lease."""
 
 import logging
+import pkgutil
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from botocore.exceptions import ConnectionError as StorageConnectionError
+from botocore.exceptions import HTTPClientError
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db import connection
+from django.db import InterfaceError, OperationalError, connection
 
+from classifier.readers.limits import is_machine_fault
+from webapp import blobs
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
-from worker.steps import Save, classify, read, summarize, survey
+from worker.steps import HopelessError, NoLongerWantedError, Save
 
 log = logging.getLogger(__name__)
 
-STEPS: dict[str, Callable[[Job], Save]] = {
-    Job.Kind.READ: read.run,
-    Job.Kind.SURVEY: survey.run,
-    Job.Kind.CLASSIFY: classify.run,
-    Job.Kind.SUMMARIZE: summarize.run,
-}
+OUTAGES = (OperationalError, InterfaceError, StorageConnectionError, HTTPClientError)
 
 
-def run_job(job_id: int) -> None:
+def step_for(job: Job) -> Callable[[Job], Save]:
+    """By name, so that a worker loads only the libraries that its jobs need."""
+    step: Callable[[Job], Save] = pkgutil.resolve_name(f"worker.steps.{job.kind}:run")
+    return step
+
+
+def run_job(job_id: int) -> Exception | None:
+    """Returns the fault, if one of this machine's made the job wait."""
     job = ledger.claim(job_id)
     if job is None:
-        return
+        return None
     started_s = time.monotonic()
     try:
-        with _renewing_lease(job):
-            save = STEPS[job.kind](job)
-        kept = ledger.complete(job, save)
+        with _renewing_lease(job), blobs.watching() as stored:
+            save = step_for(job)(job)
+        outcome = "done" if ledger.complete(job, save, stored) else "dropped: no longer its own"
+    except NoLongerWantedError:
+        outcome = "stopped: no longer its own"
+    except HopelessError as error:
+        outcome = f"refused: {error}"
+        ledger.fail(job, str(error))
     except Exception as error:
+        if isinstance(error, OUTAGES) or is_machine_fault(error):
+            log.warning("%s must wait: %s", job, error)
+            _reconnect()
+            ledger.postpone(job, str(error))
+            return error
         log.exception("%s failed on attempt %d", job, job.attempts)
         ledger.give_up(job, f"{type(error).__name__}: {error}")
-    else:
-        outcome = "done" if kept else "dropped, as its lease ran out,"
-        log.info("%s %s in %.1f s", job, outcome, time.monotonic() - started_s)
+        return None
+    log.info("%s after %.1f s: %s", job, time.monotonic() - started_s, outcome)
+    return None
+
+
+def _reconnect() -> None:
+    if not connection.in_atomic_block:
+        connection.close()
 
 
 @contextmanager

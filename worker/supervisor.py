@@ -13,6 +13,7 @@ from typing import Self
 log = logging.getLogger(__name__)
 
 SUPERVISED = "NIGHTGLOW_SUPERVISED"
+MAX_DEFAULT_WORKERS = 4
 GRACE_S = 3.0
 RESTART_AFTER_S = 2.0
 
@@ -35,14 +36,17 @@ def exit_with_supervisor() -> None:
 class Supervisor:
     """Starts `nightglow` commands, restarts any that die, and stops them all on leaving."""
 
-    def __init__(self, commands: list[list[str]], threads_each: int) -> None:
+    def __init__(self, commands: list[list[str]], threads_each: int, quiet: bool = False) -> None:
         self.commands = commands
         self.environment = {"OMP_NUM_THREADS": str(threads_each), **os.environ, SUPERVISED: "1"}
+        self.output = subprocess.DEVNULL if quiet else None
         self.stopping = False
 
-    def __enter__(self) -> Self:
+    def stop_on_signals(self) -> None:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda *_: setattr(self, "stopping", True))
+
+    def __enter__(self) -> Self:
         self.children = [self._start(command) for command in self.commands]
         return self
 
@@ -72,6 +76,8 @@ class Supervisor:
             # -P: a folder called `worker` where the user stands must not shadow ours.
             [sys.executable, "-P", "-m", "worker.cli", *command],
             stdin=subprocess.PIPE,
+            stdout=self.output,
+            stderr=self.output,
             env=self.environment,
             start_new_session=True,  # Ctrl-C comes to us alone, and we stop them in order
         )

@@ -1,49 +1,100 @@
 """The loop that keeps work moving. It is not a task, since a lost queue would lose it too."""
 
 import logging
+import shutil
 import time
+from contextlib import suppress
 from typing import NoReturn
 
-from django.db import Error as DatabaseError
+from django.conf import settings
 from django.db import connection, transaction
 
+from webapp import blobs
 from webapp.archive.models import Night
-from webapp.jobs import ledger
+from webapp.jobs import ledger, workers
 from webapp.jobs.models import Job
+from webapp.keeping import removal
+from webapp.uploads.models import Upload
 
 log = logging.getLogger(__name__)
 
-PAUSE_S = 0.3
+PULSE = settings.HOME / "sweeper-pulse"
+PAUSE_S = 0.2
+CHORES_EVERY_S = 2.0
+SCRAP_AGE_S = 24 * 3600
+# Reprocessing goes on only while fewer nights than this are in hand, so uploads never queue
+# behind a whole archive.
+NIGHTS_IN_HAND = 2
 
 
 def sweep() -> None:
     """Safe to run from any number of processes at once."""
     ledger.requeue_expired()
+    workers.rescue_stranded()
     ledger.republish_forgotten()
+    _start_reprocessing()
     for night_id in _ready_nights():
         _advance(night_id)
 
 
+def do_chores() -> None:
+    PULSE.touch()
+    workers.forget_departed()
+    _remove_stale_scraps()
+    deadline_s = time.monotonic() + CHORES_EVERY_S / 2
+    while removal.collect() and time.monotonic() < deadline_s:
+        pass
+
+
 def sweep_forever() -> NoReturn:
+    chores_due_s = 0.0
     while True:
         try:
             sweep()
-        except DatabaseError as error:
-            log.warning("The sweeper cannot use the database: %s", error)
+            if time.monotonic() > chores_due_s:
+                do_chores()
+                chores_due_s = time.monotonic() + CHORES_EVERY_S
+        except Exception as error:  # the database or the storage may be away for a while
+            log.warning("The sweeper will try again: %s: %s", type(error).__name__, error)
             connection.close()
+            time.sleep(1)
         time.sleep(PAUSE_S)
+
+
+def _remove_stale_scraps() -> None:
+    """Half-written files of processes that were killed."""
+    for scrap in (settings.HOME / "files").glob(f"{blobs.PARTIAL_PREFIX}*"):
+        with suppress(FileNotFoundError):
+            if time.time() - scrap.stat().st_mtime > SCRAP_AGE_S:
+                shutil.rmtree(scrap)
+
+
+def _start_reprocessing() -> None:
+    waiting = Night.objects.filter(awaits_model=True).exclude(pk__in=Night.objects.unsettled())
+    if night_id := waiting.order_by("-date").values_list("pk", flat=True).first():
+        stuck = Job.objects.filter(state=Job.State.FAILED, night__isnull=False).values("night")
+        if Night.objects.unsettled().exclude(pk__in=stuck).count() < NIGHTS_IN_HAND:
+            Night.objects.filter(pk=night_id).mark_changed()
 
 
 def _ready_nights() -> list[int]:
     """Out of date, with no job of their own left and no upload still adding frames."""
-    nights = Night.objects.unsettled().exclude(jobs__in=Job.objects.unfinished())
-    return list(nights.exclude(uploads__jobs__in=Job.objects.open()).values_list("pk", flat=True))
+    busy = Job.objects.unfinished().filter(night__isnull=False).values("night")
+    # A feed never stops adding, so its nights do not wait for it.
+    reading = Upload.objects.filter(feed="", jobs__in=Job.objects.open())
+    nights = Night.objects.unsettled().exclude(pk__in=busy).exclude(uploads__in=reading)
+    return list(nights.values_list("pk", flat=True))
 
 
 @transaction.atomic
 def _advance(night_id: int) -> None:
     # Looked at again under a lock: another sweeper may have queued the next step meanwhile.
-    night = Night.objects.unsettled().select_for_update().filter(pk=night_id).first()
-    if night and not night.jobs.unfinished().exists():
-        kind = Job.Kind.SURVEY if night.surveyed_revision < night.revision else Job.Kind.SUMMARIZE
-        ledger.enqueue(kind, f"night {night.pk} revision {night.revision}", night=night)
+    night = Night.objects.unsettled().select_for_update(no_key=True).filter(pk=night_id).first()
+    if night is None or night.jobs.unfinished().exists():
+        return
+    # What was surveyed is summarized first, or a night that keeps growing would never be.
+    if night.summarized_revision < night.surveyed_revision:
+        kind, revision = Job.Kind.SUMMARIZE, night.surveyed_revision
+    else:
+        kind, revision = Job.Kind.SURVEY, night.revision
+    ledger.enqueue(kind, f"night {night.pk} revision {revision}", night=night)

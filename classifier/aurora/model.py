@@ -71,6 +71,7 @@ class AuroraModel:
     @classmethod
     def restore(cls, settings: dict[str, Any], weights: dict[str, Array]) -> Self:
         preset = Preset(**settings["preset"])
+        compute.architecture(preset.backbone)
         network = CnnTransformer(preset)
         compute.load_weights(network, weights)
         familiarity = Familiarity(weights["landmarks"], settings["farthest_familiar"])

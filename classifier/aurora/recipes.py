@@ -9,9 +9,15 @@ from classifier.aurora.augmentation import whole_sky
 from classifier.aurora.fitting import Examples, Plan, fit
 from classifier.aurora.model import AuroraModel
 from classifier.aurora.network import COMPACT, PAPER
+from classifier.starters import starter_path
+from classifier.training import model_file
 from classifier.training.datasets import DataSet
 from classifier.training.loop import Schedule
 from classifier.training.recipes import Recipe, Run
+from classifier.training.rehearsal import with_rehearsal
+
+# How often a rehearsed class is drawn, against all the new frames together.
+ABSENT_WEIGHT, PRESENT_WEIGHT = 0.12, 0.02
 
 COMPACT_PLAN = Plan(
     COMPACT,
@@ -32,10 +38,18 @@ class AuroraRecipe:
     plan: Plan
 
     def train(self, data: DataSet, run: Run) -> AuroraModel:
+        weights, network = np.full(len(data), 1 / len(data)), None
+        if run.with_starter:
+            absent, data = data.absent_classes, with_rehearsal(data, data.task.classes)
+            rehearsed = np.array([frame.label for frame in data.frames[len(weights) :]])
+            shares = np.where(np.isin(rehearsed, absent), ABSENT_WEIGHT, PRESENT_WEIGHT)
+            weights = np.append(weights, shares * len(data.task.classes) / len(rehearsed))
+        if run.with_starter and self.plan.preset == COMPACT:
+            manifest, stored = model_file.unpack(starter_path("aurora").read_bytes())
+            network = AuroraModel.restore(manifest.settings, stored).network
         skies = data.stack(partial(whole_sky, preset=self.plan.preset))
-        return fit(
-            self.plan.with_steps(run.steps), Examples(skies, data.allowed, np.ones(len(data))), run
-        )
+        examples = Examples(skies, data.allowed, weights)
+        return fit(self.plan.with_steps(run.steps), examples, run, network)
 
 
 PLANS = {

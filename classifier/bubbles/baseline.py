@@ -2,6 +2,8 @@
 
 import copy
 from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +19,7 @@ from classifier.explanation import Explanation
 from classifier.sky.contrast import resize, stretch, to_grey
 from classifier.sky.disc import Disc
 from classifier.tasks import BUBBLES
-from classifier.training.loop import Progress, Schedule, set_loss, train
+from classifier.training.loop import Progress, Schedule, save_whole, set_loss, steps_done, train
 from classifier.training.splits import folds_by_night
 
 INPUT_PX = {"resnet18": 224, "inception_v3": 299, "vgg16": 224, "vgg19": 224}
@@ -49,7 +51,12 @@ class BaselineModel:
         return self.predict(prepared), [Explanation()] * len(prepared)
 
     def fit(
-        self, prepared: Array, labels: Array, nights: Array, progress: Progress | None = None
+        self,
+        prepared: Array,
+        labels: Array,
+        nights: Array,
+        progress: Progress | None = None,
+        checkpoints: Path | None = None,
     ) -> None:
         """Ten epochs, keeping the one that does best on a fifth of the nights."""
         allowed = labels[:, None] == np.array(BUBBLES.classes)
@@ -57,12 +64,16 @@ class BaselineModel:
         training = np.flatnonzero(~held_out)
         steps_an_epoch = max(1, len(training) // BATCH_FRAMES)
         order = np.random.default_rng(0)
-        batches = (
+        every_batch = (
             batch
             for _ in range(EPOCHS)
             for batch in np.array_split(order.permutation(training), steps_an_epoch)
         )
+        latest, kept = (checkpoints and checkpoints / name for name in ("latest.pt", "best.pt"))
+        batches = islice(every_batch, steps_done(latest), None)
         best: dict[str, Any] = {"accuracy": -1}
+        if kept and kept.exists():
+            best = torch.load(kept, weights_only=True)
 
         def batch_loss(rng: np.random.Generator) -> torch.Tensor:
             batch = next(batches)
@@ -77,14 +88,18 @@ class BaselineModel:
                 self.predict(prepared[held_out]).argmax(1) == allowed[held_out].argmax(1)
             )
             if accuracy >= best["accuracy"]:
-                best.update(accuracy=accuracy, state=copy.deepcopy(self.network.state_dict()))
+                best.update(
+                    accuracy=float(accuracy), state=copy.deepcopy(self.network.state_dict())
+                )
+                if kept:
+                    save_whole(best, kept)
             if progress:
                 progress(done, total, loss)
 
         # The paper gives no rate. VGG has no normalization, and diverges at the others' rate.
         rate = 5e-5 if self.architecture.startswith("vgg") else 1e-3
         schedule = Schedule(EPOCHS * steps_an_epoch, rate, report_every=steps_an_epoch)
-        train(self.network, batch_loss, schedule, progress=end_epoch)
+        train(self.network, batch_loss, schedule, latest, end_epoch)
         self.network.load_state_dict(best["state"])
 
     def settings(self) -> dict[str, Any]:
@@ -95,6 +110,6 @@ class BaselineModel:
 
     @classmethod
     def restore(cls, settings: dict[str, Any], weights: dict[str, Array]) -> Self:
-        model = cls.untrained(settings["architecture"], settings["size_px"])
+        model = cls.untrained(compute.architecture(settings["architecture"]), settings["size_px"])
         compute.load_weights(model.network, weights)
         return model

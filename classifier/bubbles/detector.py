@@ -34,8 +34,17 @@ class BubbleDetector(ClassifierMixin, BaseEstimator):
         self.max_components = max_components
         self.random_state = random_state
 
-    def fit(self, matrices: Array, labels: Array, nights: Array | None = None) -> Self:
-        """`matrices` is (M, m, n). Without `nights`, every frame is taken as its own night."""
+    def fit(
+        self,
+        matrices: Array,
+        labels: Array,
+        nights: Array | None = None,
+        weights: Array | None = None,
+    ) -> Self:
+        """`matrices` is (M, m, n). Without `nights`, every frame is taken as its own night.
+
+        `weights` says how much each frame matters to the choice of components, not to a vote.
+        """
         self.classes_, self.reference_classes_ = np.unique(labels, return_inverse=True)
         nights = np.arange(len(labels)) if nights is None else np.asarray(nights)
         if len(self.classes_) < 2 or len(set(nights.tolist())) < 2:
@@ -44,19 +53,21 @@ class BubbleDetector(ClassifierMixin, BaseEstimator):
         features = pca.transform(matrices)
         self.eigenvalues_ = pca.eigenvalues_
         if self.ranked:
-            ranker = ComponentRanker(random_state=self.random_state).fit(features, labels)
+            ranker = ComponentRanker(random_state=self.random_state).fit(features, labels, weights)
             self.order_, self.shares_ = ranker.order_, ranker.shares_
         else:
             self.order_ = np.arange(features.shape[2])
             self.shares_ = pca.eigenvalues_[self.order_] / pca.eigenvalues_.sum()
         reaches = self._held_out_reaches(features, nights)
         truth = self.reference_classes_
-        self.accuracy_by_count_ = np.array([balanced_accuracy(truth, r.argmin(1)) for r in reaches])
+        self.accuracy_by_count_ = np.array(
+            [balanced_accuracy(truth, reach.argmin(1), weights) for reach in reaches]
+        )
         best = int(self.accuracy_by_count_.argmax())  # the first, and so the smallest
         self.components_ = self.order_[: best + 1]
         self.axes_ = pca.axes_[:, self.components_]
         self.references_ = features[:, :, self.components_]
-        self.sharpness_ = _calibrate(reaches[best], truth)
+        self.sharpness_ = _calibrate(reaches[best], truth, weights)
         return self
 
     def transform(self, matrices: Array) -> Array:
@@ -86,11 +97,12 @@ class BubbleDetector(ClassifierMixin, BaseEstimator):
         return reaches
 
 
-def _calibrate(reach: Array, truth: Array) -> float:
+def _calibrate(reach: Array, truth: Array, weights: Array | None) -> float:
     """The sharpness with the least Brier score, which a few wild frames cannot dominate."""
     wanted = np.eye(reach.shape[1])[truth]
 
     def brier(sharpness: float) -> float:
-        return float(((neighbours.vote_probabilities(reach, sharpness) - wanted) ** 2).sum())
+        misses = (neighbours.vote_probabilities(reach, sharpness) - wanted) ** 2
+        return float(np.average(misses.sum(1), weights=weights))
 
     return float(minimize_scalar(brier, bounds=(0.2, 30), method="bounded").x)

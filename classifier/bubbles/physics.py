@@ -44,9 +44,11 @@ def frames_to_measure(times_s: Array) -> list[int]:
     return chosen
 
 
-def measure(frames: Iterable[tuple[float, Array]], lens: Lens, height_km: float) -> Physics:
+def measure(
+    frames: Iterable[tuple[float, Array]], lens: Lens, height_km: float, horizon_cut_deg: float = 0
+) -> Physics:
     """`frames` are Unix times and pixels, in any order."""
-    layer = LayerMap(lens, height_km)
+    layer = LayerMap(lens, height_km, horizon_cut_deg=horizon_cut_deg)
     depletions = {time_s: _depletion(pixels, lens, layer) for time_s, pixels in frames}
     series = list(_drifts(depletions, layer))
     speeds = np.array([speed for _, speed in series])

@@ -22,21 +22,21 @@ class ComponentRanker(BaseEstimator):
         self.step = step
         self.random_state = random_state
 
-    def fit(self, features: Array, labels: Array) -> Self:
+    def fit(self, features: Array, labels: Array, weights: Array | None = None) -> Self:
         """`features` is (M, m, d)."""
         left = np.arange(features.shape[2])
-        importance = self.shares_ = self._importance(features, labels)
+        importance = self.shares_ = self._importance(features, labels, weights)
         dropped: list[int] = []
         while len(left) > 1:
             weakest = np.argsort(importance, kind="stable")[: max(1, int(self.step * len(left)))]
             dropped += left[weakest].tolist()
             left = np.delete(left, weakest)
             if len(left) > 1:
-                importance = self._importance(features[:, :, left], labels)
+                importance = self._importance(features[:, :, left], labels, weights)
         self.order_ = np.array([*left, *reversed(dropped)])
         return self
 
-    def _importance(self, features: Array, labels: Array) -> Array:
+    def _importance(self, features: Array, labels: Array, weights: Array | None) -> Array:
         forest = RandomForestClassifier(self.trees, random_state=self.random_state, n_jobs=-1)
-        forest.fit(features.reshape(len(features), -1), labels)
+        forest.fit(features.reshape(len(features), -1), labels, weights)
         return np.asarray(forest.feature_importances_.reshape(features.shape[1:]).sum(0))

@@ -13,11 +13,11 @@ def night_start(night: date, longitude_deg: float) -> datetime:
     return datetime.combine(night, time(12), UTC) - timedelta(hours=longitude_deg / 15)
 
 
-def to_utc(clock_time: datetime, clock_zone: str) -> datetime:
-    """Raises ValueError for the hour that a daylight-saving change repeats or skips."""
+def to_utc(clock_time: datetime, clock_zone: str, strict: bool = True) -> datetime:
+    """If `strict`, raises ValueError for the hour that a clock change repeats or skips."""
     if clock_time.tzinfo is None:
         clock_time = clock_time.replace(tzinfo=ZoneInfo(clock_zone))
-        if clock_time.utcoffset() != clock_time.replace(fold=1).utcoffset():
+        if strict and clock_time.utcoffset() != clock_time.replace(fold=1).utcoffset():
             raise ValueError(
                 f"{clock_time:%Y-%m-%d %H:%M} falls in the hour that the clock change in "
                 f"{clock_zone} repeats or skips, so its UT is ambiguous"

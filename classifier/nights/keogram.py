@@ -1,22 +1,34 @@
 """A night in one picture: a cut through the zenith from every frame, side by side."""
 
+from functools import lru_cache
+
 import numpy as np
+from scipy import ndimage
 
 from classifier.arrays import Array
 from classifier.nights.timeline import Timeline
 from classifier.sky.contrast import stretch, to_bytes
-from classifier.sky.disc import Disc
+from classifier.sky.lens import Lens
 
 CUT_PX = 160
 WIDTH_PX = 1440
 
 
-def zenith_cuts(grey: Array, disc: Disc) -> Array:
-    """(2, CUT_PX) counts across the disc: top to bottom, and left to right."""
-    square = disc.crop(grey, CUT_PX)
-    middle = slice(CUT_PX // 2 - 2, CUT_PX // 2 + 2)
-    # The median keeps stars from leaving streaks.
-    return np.stack([np.median(square[:, middle], axis=1), np.median(square[middle], axis=0)])
+def zenith_cuts(grey: Array, lens: Lens) -> Array:
+    """(2, CUT_PX) counts across the disc: north to south, and east to west."""
+    lines = ndimage.map_coordinates(grey, _cut_pixels(lens), order=1, mode="nearest")
+    # The median of three neighbouring lines keeps stars from leaving streaks.
+    return np.asarray(np.sort(lines, axis=0)[1])
+
+
+@lru_cache(maxsize=2)
+def _cut_pixels(lens: Lens) -> Array:
+    """Rows and columns, each (3 lines, 2 cuts, CUT_PX)."""
+    along = 1 - (2 * np.arange(CUT_PX) + 1) / CUT_PX
+    aside = np.array([-1j, 0, 1j])[:, None, None] * 3 / CUT_PX
+    places = (along + aside) * np.array([1, 1j])[:, None]  # north + i east
+    x_px, y_px = lens.pixels(np.abs(places) * np.radians(lens.half_angle_deg), np.angle(places))
+    return np.stack([y_px - 0.5, x_px - 0.5])
 
 
 def frame_in_each_column(timeline: Timeline, width_px: int = WIDTH_PX) -> Array:

@@ -10,6 +10,7 @@ from classifier.explanation import Explanation
 from classifier.sky.contrast import equalize, resize, stretch, to_bytes, to_grey
 from classifier.sky.disc import Disc, round_mask
 from classifier.sky.layer import LayerMap
+from classifier.sky.previews import shades
 
 MAX_SIDE_PX = 1024
 COVER_PX = 480
@@ -22,6 +23,12 @@ def raw_picture(pixels: Array) -> Array:
     return to_bytes(
         shrunk / 255 if pixels.dtype == np.uint8 else stretch(shrunk, clip_percent=0.05)
     )
+
+
+def stretched_picture(pixels: Array, disc: Disc) -> Array:
+    """As its preview, at full size."""
+    shrunk, scale = _shrink(pixels)
+    return shades(shrunk, disc.scaled(scale))
 
 
 def equalized_picture(pixels: Array, disc: Disc) -> Array:

@@ -14,8 +14,11 @@ MAX_ZENITH_DEG = 68.0
 class LayerMap:
     """A square grid on the layer, centred on the zenith, with north up and east right."""
 
-    def __init__(self, lens: Lens, height_km: float, size_px: int = MAP_PX) -> None:
-        edge_rad = np.radians([min(MAX_ZENITH_DEG, 0.85 * lens.half_angle_deg)])
+    def __init__(
+        self, lens: Lens, height_km: float, size_px: int = MAP_PX, horizon_cut_deg: float = 0
+    ) -> None:
+        edge_deg = min(MAX_ZENITH_DEG, 0.85 * lens.half_angle_deg, 90 - horizon_cut_deg)
+        edge_rad = np.radians([edge_deg])
         self.radius_km = float(np.abs(layer_position_km(edge_rad, np.zeros(1), height_km))[0])
         axis_km = np.linspace(-self.radius_km, self.radius_km, size_px)
         self.cell_km = float(axis_km[1] - axis_km[0])

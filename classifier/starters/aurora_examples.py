@@ -5,6 +5,7 @@ classes on many cameras, that one included, so that "this camera means cloudy" i
 """
 
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from scipy import ndimage
 from classifier.arrays import Array
 from classifier.aurora.augmentation import whole_sky
 from classifier.aurora.network import COMPACT
+from classifier.readers.names import parse_name
 from classifier.simulation.aurora import AuroraNight, Conditions
 from classifier.simulation.camera import SimulatedCamera
 from classifier.simulation.handling import misjudge, rehandle
@@ -72,6 +74,18 @@ def other_cameras(reference: Path) -> DataSet:
         paths = sorted((reference / "aurora/poker-flat-moonlit").glob(pattern))[::2]
         frames += [LabelledFrame(path, CLOUDY | MOON, "") for path in paths]
     return DataSet(AURORA, [*frames, *open_oath(reference / "aurora/oath-excerpt").frames])
+
+
+def dated_nights(reference: Path) -> list[list[str]]:
+    """Station and night of the real frames. Where a name has only a time, both that it may be."""
+    names = [parse_name(frame.path.name) for frame in other_cameras(reference).frames]
+    others = {
+        (name.origin.station, str(name.time.date() - timedelta(days)))
+        for name in names
+        for days in (0, 1)
+        if name.time
+    }
+    return [*ny_alesund(reference).station_nights, *map(list, sorted(others))]
 
 
 def real(data: DataSet) -> list[Example]:

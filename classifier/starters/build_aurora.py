@@ -106,9 +106,13 @@ def main(build: Build) -> None:
         "cameras": aurora_scores.cameras_table(models, starter, build.reference),
     }
     split = "by night, five folds; the scores are of five sister runs, and this one saw every fold"
-    starter_path("aurora").write_bytes(
-        save_model(starter, "compact", training_data=TRAINING_DATA, split=split, metrics=tables)
-    )
+    provenance = {
+        "training_data": TRAINING_DATA,
+        "training_nights": aurora_examples.dated_nights(build.reference),
+        "split": split,
+        "metrics": tables,
+    }
+    starter_path("aurora").write_bytes(save_model(starter, "compact", **provenance))
     fill_card("aurora", tables)
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import safetensors.numpy
 
 from classifier.bubbles.detector import BubbleDetector
 from classifier.bubbles.examples import thumbnail
@@ -11,7 +12,7 @@ from classifier.bubbles.preparation import SIZE_PX
 from classifier.bubbles.views import LearnedView
 from classifier.models import load_model, save_model
 from classifier.sky.disc import Disc
-from classifier.starters import bubble_scores, starter_path
+from classifier.starters import BUBBLE_EXAMPLES, bubble_scores, starter_path
 from classifier.starters.bubble_view import Scenes, new_pupil, simulate_scenes, teach
 from classifier.starters.building import fill_card, folders, markdown_table
 from classifier.training.loop import Schedule, show_progress
@@ -42,7 +43,10 @@ def main() -> None:
     view = learn_view(work)
     examples = _scenes(EXAMPLE_SEEDS[0], work) + _scenes(EXAMPLE_SEEDS[1], work)
     detector = BubbleDetector(max_components=12)
-    detector.fit(view.matrices(examples.prepared), examples.labels, examples.nights)
+    matrices = view.matrices(examples.prepared)
+    detector.fit(matrices, examples.labels, examples.nights)
+    stored = {"matrices": matrices.astype(np.float16, order="C"), "nights": examples.nights}
+    safetensors.numpy.save_file(stored, BUBBLE_EXAMPLES)
     whole = Disc.inscribed(SIZE_PX, SIZE_PX).inner(1.1)
     model = BubbleModel(
         view, detector, [thumbnail(prepared[0], whole) for prepared in examples.prepared]

@@ -1,17 +1,20 @@
 """Labelled frames, left on disk until they are needed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
 from classifier.arrays import Array, stack_on_disk
 from classifier.readers import RawFrame, UnreadableFileError, read_frames
+from classifier.readers.names import station_in
+from classifier.sky.contrast import to_grey
 from classifier.sky.disc import Disc
 from classifier.sky.disc_finding import find_disc
-from classifier.tasks import Task
+from classifier.sky.horizon import above_horizon
+from classifier.tasks import OR, Task
 from classifier.training.label_tables import DataError
 
 BATCH_FRAMES = 64
@@ -23,19 +26,44 @@ class LabelledFrame:
     classes: frozenset[str]  # it is one of these
     night: str  # frames of one night are never split
     index: int = 0  # in its file
+    disc: Disc | None = None  # None: found in the frame
+    sky_share: float = 1.0
 
     @property
     def label(self) -> str:
-        return " or ".join(sorted(self.classes))
+        return OR.join(sorted(self.classes))
+
+    def open(self) -> IO[bytes]:
+        return self.path.open("rb")
 
     def read(self) -> RawFrame:
         try:
-            with self.path.open("rb") as stream:
-                return next(islice(read_frames(self.path.name, stream), self.index, None))
+            with self.open() as stream:
+                return next(read_frames(self.path.name, stream, self.index))
         except StopIteration:
             raise DataError(f"{self.path} has no frame {self.index}") from None
-        except (UnreadableFileError, OSError) as error:
+        except (UnreadableFileError, FileNotFoundError, PermissionError) as error:
             raise DataError(f"{self.path}: {error}") from error
+
+    def sky(self) -> tuple[Array, Disc]:
+        """As a model is given it."""
+        grey = to_grey(self.read().pixels)
+        return above_horizon(grey, self.disc or find_disc([grey]), self.sky_share)
+
+
+def among(nights: Iterable[Sequence[str]]) -> Callable[[str, str], bool]:
+    """Whether a file's name and night may be of one of these stations and nights."""
+    stations: dict[str, set[str]] = {}
+    for station, night in nights:
+        stations.setdefault(night, set()).add(station)
+
+    def may_be(name: str, night: str) -> bool:
+        if night not in stations:
+            return False
+        station = station_in(name)
+        return not station or bool({station, ""} & stations[night])
+
+    return may_be
 
 
 @dataclass(frozen=True)
@@ -45,9 +73,15 @@ class DataSet:
     credit: str = ""
     grouping: str = "night"  # what a frame's `night` really is
     published_tests: Sequence[frozenset[Path]] = ()  # the test frames of its authors' splits
+    watch: Callable[[int, int], None] | None = None  # told how many frames are read, of how many
 
     def __len__(self) -> int:
         return len(self.frames)
+
+    def __add__(self, other: "DataSet") -> "DataSet":
+        """The second's grouping and published splits stand."""
+        credit = " and ".join(filter(None, [self.credit, other.credit]))
+        return replace(other, frames=[*self.frames, *other.frames], credit=credit)
 
     def __getitem__(self, chosen: Array) -> "DataSet":
         """By a mask or by indices."""
@@ -56,6 +90,25 @@ class DataSet:
     @property
     def nights(self) -> Array:
         return np.array([frame.night for frame in self.frames])
+
+    @property
+    def station_nights(self) -> list[list[str]]:
+        """A station is blank where a name does not tell it."""
+        return [
+            list(pair) for pair in sorted({(station_in(f.path.name), f.night) for f in self.frames})
+        ]
+
+    def seen_in(self, station_nights: Iterable[Sequence[str]]) -> Array:
+        """A mask of the frames that may be from those nights."""
+        may_be = among(station_nights)
+        return np.array([may_be(frame.path.name, frame.night) for frame in self.frames], bool)
+
+    @property
+    def absent_classes(self) -> list[str]:
+        present = {
+            name for frame in self.frames if len(frame.classes) == 1 for name in frame.classes
+        }
+        return [name for name in self.task.classes if name not in present]
 
     @property
     def allowed(self) -> Array:
@@ -79,5 +132,6 @@ class DataSet:
 
     def _batches(self, prepare: Callable[[Array, Disc], Array]) -> Iterator[Array]:
         for start in range(0, len(self), BATCH_FRAMES):
-            pictures = (frame.read().pixels for frame in self.frames[start : start + BATCH_FRAMES])
-            yield np.stack([prepare(pixels, find_disc([pixels])) for pixels in pictures])
+            if self.watch:
+                self.watch(start, len(self))
+            yield np.stack([prepare(*f.sky()) for f in self.frames[start : start + BATCH_FRAMES]])

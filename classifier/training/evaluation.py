@@ -8,7 +8,6 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from classifier.arrays import Array
-from classifier.sky.disc_finding import find_disc
 from classifier.sky.display import cover_picture
 from classifier.training.datasets import DataSet
 from classifier.training.metrics import calibration_error, interval_over_nights
@@ -86,19 +85,23 @@ def _confusion(labels: Array, predicted: Array) -> Iterator[Score]:
             yield Score("frames", str(label), str(name), int(count))
 
 
+def mistakes(data: DataSet, probabilities: Array) -> list[int]:
+    """The frames with a wrong answer, the most confident first."""
+    wrong = np.flatnonzero(~data.allowed[np.arange(len(data)), probabilities.argmax(1)])
+    return sorted(wrong.tolist(), key=lambda index: -probabilities[index].max())
+
+
 def draw_mistakes(data: DataSet, probabilities: Array, path: Path) -> None:
-    """A sheet of the wrong answers, the most confident first."""
     chosen, confidence = probabilities.argmax(1), probabilities.max(1)
-    wrong = np.flatnonzero(~data.allowed[np.arange(len(data)), chosen])
-    shown = sorted(wrong.tolist(), key=lambda index: -confidence[index])[:SHEET_FRAMES]
+    wrong = mistakes(data, probabilities)
+    shown = wrong[:SHEET_FRAMES]
     rows = max(1, -(-len(shown) // SHEET_COLUMNS))
     sheet = Image.new("RGB", (SHEET_COLUMNS * TILE_PX, CAPTION_PX + rows * (TILE_PX + CAPTION_PX)))
     draw = ImageDraw.Draw(sheet)
     draw.text((4, 12), f"{len(wrong)} mistakes in {len(data)} frames; {len(shown)} shown")
     for place, index in enumerate(shown):
         frame = data.frames[index]
-        pixels = frame.read().pixels
-        tile = Image.fromarray(cover_picture(pixels, find_disc([pixels])).squeeze())
+        tile = Image.fromarray(cover_picture(*frame.sky()).squeeze())
         x, y = (
             place % SHEET_COLUMNS * TILE_PX,
             CAPTION_PX + place // SHEET_COLUMNS * (TILE_PX + CAPTION_PX),

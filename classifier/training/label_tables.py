@@ -62,5 +62,17 @@ def parse_label(text: str, task: Task, place: str) -> frozenset[str]:
     return frozenset() if UNSURE in parts else classes
 
 
+def parse_file(text: str) -> str:
+    """Without the quote that keeps a spreadsheet from taking a name for a formula."""
+    return re.sub(r"^'(?=[-=+@])|\0", "", text).replace("\\", "/")
+
+
+def parse_index(text: str, place: str) -> int | None:
+    """A frame's number in its file. None if the cell is empty."""
+    if text and not re.fullmatch(r"[0-9]{1,6}([.,]0{1,2})?", text):
+        raise DataError(f"{place}: the frame {text!r} is not a whole number")
+    return int(re.split("[.,]", text)[0]) if text else None
+
+
 def _letters(name: str) -> str:
     return re.sub(r"[\s_\u2010-\u2015-]", "", name)

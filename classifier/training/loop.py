@@ -62,7 +62,7 @@ def train(
     full_rates = [group["lr"] for group in optimizer.param_groups]
     first_step = 0
     if checkpoint and checkpoint.exists():
-        saved = torch.load(checkpoint, weights_only=True)
+        saved = torch.load(checkpoint, "cpu", weights_only=True)  # it may be another machine's
         network.load_state_dict(saved["network"])
         optimizer.load_state_dict(saved["optimizer"])
         first_step = saved["steps"]
@@ -82,7 +82,8 @@ def train(
         losses.append(loss.item())
         if (step + 1) % schedule.report_every == 0 or step + 1 == schedule.steps:
             if checkpoint:
-                _save(checkpoint, network, optimizer, step + 1)
+                state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
+                save_whole({**state, "steps": step + 1}, checkpoint)
             if progress:
                 progress(step + 1, schedule.steps, float(np.mean(losses)))
             losses.clear()
@@ -102,8 +103,13 @@ def _optimizer(network: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
     )
 
 
-def _save(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, steps: int) -> None:
-    state = {"network": network.state_dict(), "optimizer": optimizer.state_dict(), "steps": steps}
+def steps_done(checkpoint: Path | None) -> int:
+    if checkpoint and checkpoint.exists():
+        return int(torch.load(checkpoint, "cpu", weights_only=True, mmap=True)["steps"])
+    return 0
+
+
+def save_whole(state: object, path: Path) -> None:
     partial = path.with_suffix(".partial")
     torch.save(state, partial)
     partial.replace(path)

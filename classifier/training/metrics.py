@@ -15,9 +15,13 @@ def confusion_matrix(truth: Array, predicted: Array, classes: Sequence[str]) -> 
     return np.asarray((truth[:, None] == names).T.astype(int) @ (predicted[:, None] == names))
 
 
-def balanced_accuracy(truth: Array, predicted: Array) -> float:
+def balanced_accuracy(truth: Array, predicted: Array, weights: Array | None = None) -> float:
     """The mean recall of the classes that occur."""
-    return float(np.mean([np.mean(predicted[truth == name] == name) for name in np.unique(truth)]))
+    weights = np.ones(len(truth)) if weights is None else weights
+    members = (truth == name for name in np.unique(truth))
+    return float(
+        np.mean([np.average((predicted == truth)[m], weights=weights[m]) for m in members])
+    )
 
 
 def calibration_error(confidence: Array, right: Array, bins: int = 10) -> float:

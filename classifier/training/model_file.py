@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
+import zlib
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -13,6 +14,19 @@ from classifier.arrays import Array
 from classifier.tasks import TASKS
 
 FORMAT_VERSION = 1
+MAX_BYTES = 1 << 30
+# Each kind's task, and its class by name: torch takes seconds to import.
+KINDS = {
+    "2dpca": ("bubbles", "classifier.bubbles.model:BubbleModel"),
+    "baseline": ("bubbles", "classifier.bubbles.baseline:BaselineModel"),
+    "cnn-transformer": ("aurora", "classifier.aurora.model:AuroraModel"),
+}
+
+
+DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, safetensors.SafetensorError, EOFError),
+    *(ValueError, KeyError, TypeError, AttributeError, RuntimeError),
+)
 
 
 class ModelFileError(ValueError):
@@ -29,6 +43,9 @@ class Manifest:
     training_data: list[str] = field(default_factory=list)  # each source, with its credit
     split: str = ""
     metrics: dict[str, Any] = field(default_factory=dict)
+    # Station and night, with those of the model that it started from. None of these can test it.
+    training_nights: list[list[str]] = field(default_factory=list)
+    options: dict[str, Any] = field(default_factory=dict)  # how it was trained
 
 
 def pack(manifest: Manifest, weights: dict[str, Array]) -> bytes:
@@ -52,6 +69,8 @@ def pack(manifest: Manifest, weights: dict[str, Array]) -> bytes:
 def unpack(data: bytes) -> tuple[Manifest, dict[str, Array]]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise ModelFileError("This is over the limit of 1 GiB for a model file.")
             description = json.loads(archive.read("manifest.json"))
             tensors = archive.read("weights.safetensors")
         version, digest = description.pop("format_version"), description.pop("weights_sha256")
@@ -60,9 +79,25 @@ def unpack(data: bytes) -> tuple[Manifest, dict[str, Array]]:
                 f"This model file has format {version}; upgrade Nightglow to open it."
             )
         manifest = Manifest(**description)
-        whole = digest == hashlib.sha256(tensors).hexdigest()
-        if not whole or tuple(manifest.classes) != TASKS[manifest.task].classes:
+        if digest != hashlib.sha256(tensors).hexdigest() or not _makes_sense(manifest):
             raise ModelFileError("This model file's contents do not match its manifest.")
-    except (zipfile.BadZipFile, json.JSONDecodeError, KeyError, TypeError, AttributeError) as error:
+        return manifest, safetensors.numpy.load(tensors)
+    except ModelFileError:
+        raise
+    except DAMAGE as error:
         raise ModelFileError("This is not a Nightglow model file, or it is damaged.") from error
-    return manifest, safetensors.numpy.load(tensors)
+
+
+def _makes_sense(manifest: Manifest) -> bool:
+    if manifest.kind not in KINDS:
+        raise ModelFileError(f"This version cannot run a {manifest.kind} model.")
+    return (
+        manifest.task == KINDS[manifest.kind][0]
+        and tuple(manifest.classes) == TASKS[manifest.task].classes
+        and manifest.recipe.isprintable()
+        and len(manifest.recipe) <= 40
+        and all(
+            station.isprintable() and night.isprintable()
+            for station, night in manifest.training_nights
+        )
+    )

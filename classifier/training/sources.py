@@ -1,21 +1,28 @@
-"""Opening labelled data: a labels CSV, a folder of class folders or OATH, or a tarball of one."""
+"""Opening labelled data: a labels CSV, a folder of class folders or OATH, or an archive of one."""
 
-import tarfile
+import shutil
 import tempfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, date
 from pathlib import Path
+from typing import IO
 
 from classifier.nights.calendar import night_of
+from classifier.readers import UnreadableFileError
+from classifier.readers.archives import Allowance, is_archive, members, plain_parts
 from classifier.readers.names import STRAY
-from classifier.readers.stations import known_stations
 from classifier.tasks import AURORA, Task
 from classifier.training import oath
 from classifier.training.datasets import DataSet, LabelledFrame
-from classifier.training.label_tables import DataError, parse_label, read_table
+from classifier.training.label_tables import (
+    DataError,
+    parse_file,
+    parse_index,
+    parse_label,
+    read_table,
+)
 
 # Without a longitude, a night ends at a pause this long.
 NIGHT_BREAK_HOURS = 6
@@ -26,26 +33,68 @@ def open_data(path: Path, task: Task) -> Iterator[DataSet]:
     """Raises DataError. A frame's night is empty where nothing tells it."""
     if not path.exists():
         raise DataError(f"{path} does not exist")
-    if path.is_dir() or not {".tar", ".tgz"} & set(path.suffixes):
-        yield _open(path, task)
-        return
     with tempfile.TemporaryDirectory() as folder:
+        if path.is_file() and _unpack(path, Path(folder)):
+            yield open_copy(Path(folder), task)
+        else:
+            yield _open(path, task)
+
+
+def copy_into(folder: Path, name: str, stream: IO[bytes]) -> None:
+    """Whatever the name says, the file stays inside the folder."""
+    path = folder.joinpath(*plain_parts(name))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            shutil.copyfileobj(stream, file)
+    except (FileExistsError, IsADirectoryError, NotADirectoryError) as error:
+        raise DataError(f"{name} is the name of both a file and a folder") from error
+
+
+def open_copy(folder: Path, task: Task) -> DataSet:
+    """A scratch folder of someone else's files, whose table may not point outside it."""
+    root = folder
+    while (
+        len(inside := [p for p in root.iterdir() if p.name[0] != "." and p.name != "__MACOSX"]) == 1
+    ):
+        if inside[0].is_file() and _unpack(inside[0], folder / ".unpacked"):
+            root = folder / ".unpacked"
+        elif inside[0].is_dir() and inside[0].name.lower() not in task.classes:
+            root = inside[0]
+        else:
+            break
+    try:
+        data = _open(root, task, within=folder)
+    except DataError as error:
+        raise DataError(str(error).replace(f"{folder}/", "").replace(".unpacked/", "")) from error
+    return data
+
+
+def _unpack(path: Path, folder: Path) -> bool:
+    """False if it is no archive."""
+    with path.open("rb") as stream:
+        if not is_archive(path.name, stream):
+            return False
         try:
-            with tarfile.open(path) as archive:
-                archive.extractall(folder, filter="data")
-        except (tarfile.TarError, EOFError, zlib.error) as error:
-            raise DataError(f"{path} cannot be unpacked: {error}") from error
-        inside = list(Path(folder).iterdir())
-        yield _open(inside[0] if len(inside) == 1 else Path(folder), task)
+            for member in members(path.name, stream, Allowance()):
+                if member.stream is None:
+                    raise DataError(f"{member.name}: {member.problem}")
+                copy_into(folder, member.name, member.stream)
+        except UnreadableFileError as error:
+            raise DataError(f"{path.name} cannot be unpacked: {error}") from error
+    return True
 
 
-def _open(path: Path, task: Task) -> DataSet:
+def _open(path: Path, task: Task, within: Path | None = None) -> DataSet:
     if root := oath.find_root(path):
         if task != AURORA:
             raise DataError(f"{path} is OATH, which has no {task.subject}")
         return oath.open_oath(root)
-    table = path / "labels.csv" if path.is_dir() else path
-    frames = _from_table(table, task) if table.is_file() else _from_folders(path, task)
+    tables = sorted(path.glob("[Ll][Aa][Bb][Ee][Ll]*.[Cc][Ss][Vv]")) if path.is_dir() else [path]
+    tables = [table for table in tables if table.name.lower() == "labels.csv"] or tables
+    if len(tables) > 1:
+        raise DataError(f"{path} has {len(tables)} tables of labels. Name the right one labels.csv")
+    frames = _from_table(tables[0], task, within) if tables else _from_folders(path, task)
     unique: dict[tuple[Path, int], LabelledFrame] = {}
     for frame in frames:
         first = unique.setdefault((frame.path.resolve(), frame.index), frame)
@@ -53,18 +102,19 @@ def _open(path: Path, task: Task) -> DataSet:
             raise DataError(f"{frame.path} is labelled both {first.label} and {frame.label}")
     if not unique:
         raise DataError(f"{path} has no labelled frames")
-    return DataSet(task, _with_nights([unique[key] for key in sorted(unique)]))
+    credit = path.resolve().name
+    return DataSet(task, _with_nights([unique[key] for key in sorted(unique)]), credit)
 
 
-def _from_table(table: Path, task: Task) -> Iterator[LabelledFrame]:
+def _from_table(table: Path, task: Task, within: Path | None) -> Iterator[LabelledFrame]:
     for place, row in read_table(table, "file", "label"):
         if classes := parse_label(row["label"], task, place):
-            path, index = table.parent / row["file"].replace("\\", "/"), row.get("frame") or "0"
-            if not path.is_file():
+            path = table.parent / parse_file(row["file"])
+            outside = within and not path.resolve().is_relative_to(within.resolve())
+            if outside or not path.is_file():
                 raise DataError(f"{place}: there is no file {path}")
-            if not index.isdecimal():
-                raise DataError(f"{place}: the frame {index!r} is not a whole number")
-            yield LabelledFrame(path, classes, row.get("night", "").lower(), int(index))
+            index = parse_index(row.get("frame", ""), place) or 0
+            yield LabelledFrame(path, classes, row.get("night", "").lower(), index)
 
 
 def _from_folders(root: Path, task: Task) -> Iterator[LabelledFrame]:
@@ -91,9 +141,8 @@ def _with_nights(frames: list[LabelledFrame]) -> list[LabelledFrame]:
     unplaced = []
     for place, frame in enumerate(frames):
         raw = frame.read()
-        station = known_stations().get(raw.origin.station, raw.origin)
-        if raw.time and raw.time.tzinfo and station.longitude_deg is not None:
-            nights[place] = night_of(raw.time, station.longitude_deg)
+        if raw.time and raw.time.tzinfo and raw.origin.place_deg:
+            nights[place] = night_of(raw.time, raw.origin.place_deg[1])
         elif raw.time:
             unplaced.append((raw.time.replace(tzinfo=raw.time.tzinfo or UTC), place))
     previous = None

@@ -15,9 +15,13 @@ MIN_NIGHTS = 3
 def folds_by_night(nights: Array, folds: int = 5) -> Array:
     """Each frame's fold. It depends on the nights' names alone, not on order, labels or a seed."""
     names = [str(night) for night in nights]
-    shuffled = sorted(set(names), key=lambda name: hashlib.sha256(name.encode()).hexdigest())
+    shuffled = sorted(set(names), key=_shuffling)
     fold_of = {name: place % folds for place, name in enumerate(shuffled)}
     return np.array([fold_of[name] for name in names])
+
+
+def _shuffling(night: str) -> str:
+    return hashlib.sha256(night.encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,8 @@ class Split:
     test: Array  # a mask over the frames; the rest train
 
 
-def split_by_night(data: DataSet, fold: int = 0) -> Split:
-    """One of five folds. Raises DataError if that leaves too little to learn from."""
+def split_by_night(data: DataSet, fold: int = 0, unfit: Array | None = None) -> Split:
+    """One of five folds. Nights with a frame that is `unfit` to test on give way to others."""
     if undated := next((frame for frame in data.frames if not frame.night), None):
         raise DataError(
             f"Nothing tells the night of {undated.path}. Use a labels CSV with a night column"
@@ -36,14 +40,15 @@ def split_by_night(data: DataSet, fold: int = 0) -> Split:
     if nights < MIN_NIGHTS:
         raise DataError(
             f"These frames are from {nights} night(s). It takes {MIN_NIGHTS}: one to test on, "
-            "one to choose settings on, and one to learn from"
+            "one to choose settings on, and one to learn from. Label frames on more nights"
         )
     test = folds_by_night(data.nights) == fold
-    if not test.any() or len({frame.classes for frame in data[~test].frames}) < 2:
-        raise DataError(
-            f"Holding out fold {fold} leaves no night to test on, or one class to learn from. "
-            "Label more nights, or choose another fold"
-        )
+    if not test.any():
+        raise DataError(f"With {nights} nights, fold {fold} is empty. Choose a lower one")
+    if unfit is not None and (fit := set(data.nights) - set(data.nights[unfit])):
+        wanted = set(data.nights[test])
+        in_turn = sorted(fit, key=lambda night: (night not in wanted, _shuffling(night)))
+        test = np.isin(data.nights, in_turn[: len(wanted)])
     held_out = len(set(data.nights[test]))
     return Split(f"by {data.grouping}: fold {fold}, {held_out} of {nights} held out", test)
 
@@ -66,4 +71,4 @@ def published_split(data: DataSet, fold: int = 0) -> Split:
     return Split(f"published split {fold}, by frame: not a score on unseen nights", test)
 
 
-SPLITS = {"night": split_by_night, "frame": split_by_frame, "published": published_split}
+SPLITS = {"frame": split_by_frame, "published": published_split}

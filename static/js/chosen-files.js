@@ -20,7 +20,7 @@ async function filesUnder(entry) {
   // A reader gives a folder out a hundred entries at a time.
   for (;;) {
     const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-    if (!batch.length) return (await Promise.all(children.map(filesUnder))).flat();
-    children.push(...batch);
+    if (!batch.length) return children;
+    children.push(...(await Promise.all(batch.map(filesUnder))).flat());
   }
 }

@@ -1,59 +1,112 @@
 // The night page's frame viewer.
 
-const byId = (id) => document.getElementById(id);
-const frames = JSON.parse(byId("frames").textContent);
+import { byId, isTyping, pause, readJson } from "./page.js";
+import { preview } from "./reels.js";
+import { draw, fetchBitmap } from "./tone.js";
+
+const REST_MS = 150; // before the full-size picture is asked for
+const LOOK_AHEAD = 200;
+
 const viewer = document.querySelector(".viewer");
 const position = byId("position");
-const picture = byId("frame");
-const startS = frames.timesS[0];
-const spanS = frames.endS - startS;
+
+export let frames = readJson("frames");
+export let index = 0;
+let playing = null;
+let turn = 0;
 
 const frameAt = (timeS) => Math.max(0, frames.timesS.findLastIndex((t) => t <= timeS));
-const urlOf = (pattern) => pattern.replace("/0/", `/${frames.ids[position.valueAsNumber]}/`);
+const urlOf = (pattern) => pattern.replace("/0/", `/${frames.ids[index]}/`);
+const spanS = () => frames.endS - frames.timesS[0];
 
-function showKey(element, name) {
-  element.dataset.key = element.textContent = name;
+export const percentAt = (at) => (100 * ((frames.timesS[at] ?? frames.endS) - frames.timesS[0])) / spanS();
+export const clockAt = (at) => new Date(frames.timesS[at] * 1000).toISOString().slice(0, 19).replace("T", " ");
+
+export function frameUnder(event) {
+  const box = byId("timeline").getBoundingClientRect();
+  return frameAt(frames.timesS[0] + (spanS() * (event.clientX - box.left)) / box.width);
 }
 
-// One request at a time, so that dragging the slider does not queue a whole night of pictures.
-function loadPicture() {
-  const contrast = viewer.querySelector("[name=contrast]:checked").value;
-  const url = urlOf(viewer.dataset[`${contrast}Url`]);
-  if (picture.complete && picture.getAttribute("src") !== url) picture.src = url;
-}
-
-function show(wanted) {
-  position.value = wanted; // the slider clamps it
-  const index = position.valueAsNumber;
-  const time = new Date(frames.timesS[index] * 1000).toISOString();
-  byId("frame-time").dateTime = time;
-  byId("frame-time").textContent = `${time.slice(0, 10)} ${time.slice(11, 19)} UT`;
-  byId("frame-confidence").textContent = `confidence ${frames.confidences[index].toFixed(2)}`;
-  showKey(byId("frame-label"), frames.labels[index]);
-  showKey(byId("frame-sky"), frames.skies[index]);
-  byId("cursor").style.left = `${(100 * (frames.timesS[index] - startS)) / spanS}%`;
+function describe() {
+  const state = frames.reviewed.includes(index) ? "reviewed" : `confidence ${frames.confidences[index].toFixed(2)}`;
+  position.max = frames.ids.length - 1;
+  position.value = index;
+  byId("frame-time").textContent = `${clockAt(index)} UT`;
+  byId("frame-confidence").textContent = frames.unsure.includes(index) ? `${state}, marked unsure` : state;
+  byId("frame-label").dataset.key = byId("frame-label").textContent = frames.labels[index];
+  byId("frame-sky").dataset.key = byId("frame-sky").textContent = frames.skies[index];
+  byId("cursor").style.left = `${percentAt(index)}%`;
   byId("why").href = urlOf(viewer.dataset.pageUrl);
-  loadPicture();
+  document.dispatchEvent(new Event("frame-shown"));
 }
 
-const step = (by) => show(position.valueAsNumber + by);
+async function sharpen(own) {
+  await pause(REST_MS);
+  if (own !== turn || playing) return;
+  history.replaceState(null, "", `#${frames.ids[index]}`);
+  const bitmap = await fetchBitmap(urlOf(viewer.dataset.pictureUrl)).catch(() => null);
+  if (bitmap && own === turn) draw(bitmap, frames.disc, frames.ids[index]);
+}
 
-picture.addEventListener("load", loadPicture);
-picture.addEventListener("error", loadPicture);
-viewer.addEventListener("input", () => step(0));
-byId("previous").addEventListener("click", () => step(-1));
-byId("next").addEventListener("click", () => step(1));
-byId("timeline").addEventListener("click", (event) => {
-  const box = event.currentTarget.getBoundingClientRect();
-  show(frameAt(startS + (spanS * (event.clientX - box.left)) / box.width));
-});
+export async function show(wanted) {
+  const own = ++turn;
+  index = Math.max(0, Math.min(wanted, frames.ids.length - 1));
+  describe();
+  const small = await preview(frames, index);
+  const bitmap = small && own === turn && (await createImageBitmap(small));
+  if (bitmap && own === turn) draw(bitmap, frames.disc, frames.ids[index]);
+  sharpen(own);
+}
+
+// A short night plays slowly, and a long one takes two minutes, skipping frames to keep up.
+async function play() {
+  const own = (playing = {});
+  const rate = Math.max(Math.min(30, Math.max(4, frames.ids.length / 15)), frames.ids.length / 120);
+  const stride = Math.ceil(rate / 50);
+  byId("play").textContent = "Pause";
+  if (index === frames.ids.length - 1) await show(0);
+  while (playing === own && index < frames.ids.length - 1) {
+    preview(frames, index + LOOK_AHEAD);
+    await Promise.all([show(index + stride), pause((1000 * stride) / rate)]);
+  }
+  if (playing === own) stop();
+}
+
+export function stop() {
+  if (!playing) return;
+  playing = null;
+  byId("play").textContent = "Play";
+  sharpen(turn);
+}
+
+function goTo(wanted) {
+  stop();
+  show(wanted);
+}
+
+const toggle = () => (playing ? stop() : play());
+const linked = () => frames.ids.indexOf(Number(location.hash.slice(1)));
+
+position.addEventListener("input", () => goTo(position.valueAsNumber));
+byId("play").addEventListener("click", toggle);
+byId("previous").addEventListener("click", () => goTo(index - 1));
+byId("next").addEventListener("click", () => goTo(index + 1));
+byId("timeline").addEventListener("pointerdown", (event) => goTo(frameUnder(event)));
+byId("timeline").addEventListener("pointermove", (event) => event.buttons && show(frameUnder(event)));
+addEventListener("hashchange", () => linked() < 0 || goTo(linked()));
 document.addEventListener("keydown", (event) => {
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (!by || event.altKey || event.metaKey) return;
+  const plays = event.key === " " && !event.target.matches("button, summary, a, [type=radio]");
+  if (isTyping(event) || !(plays || by) || (by && event.target.matches("#tone [type=range]"))) return;
   event.preventDefault();
-  step(by);
+  if (by) goTo(index + by);
+  else toggle();
+});
+document.addEventListener("refreshed", () => {
+  const timeS = frames.timesS[index];
+  frames = readJson("frames");
+  index = frameAt(timeS);
+  describe();
 });
 
-position.max = frames.ids.length - 1;
-const linked = frames.ids.indexOf(Number(location.hash.slice(1)));
-show(linked < 0 ? frameAt(frames.coverS) : linked);
+show(linked() < 0 ? frameAt(frames.coverS) : linked());

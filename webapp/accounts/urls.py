@@ -1,12 +1,27 @@
-from django.contrib.auth import views
+from django.contrib.auth import views as auth
 from django.urls import path, reverse_lazy
 
-change_password = views.PasswordChangeView.as_view(
-    template_name="accounts/password.html", success_url=reverse_lazy("upload-new")
+from webapp.accounts import views
+from webapp.accounts.forms import SignInForm
+
+sign_in = auth.LoginView.as_view(template_name="accounts/login.html", form_class=SignInForm)
+change_password = auth.PasswordChangeView.as_view(
+    template_name="accounts/password.html", success_url=reverse_lazy("account")
+)
+reset_password = auth.PasswordResetConfirmView.as_view(
+    template_name="accounts/reset.html", success_url=reverse_lazy("account"), post_reset_login=True
 )
 
 urlpatterns = [
-    path("login/", views.LoginView.as_view(template_name="accounts/login.html"), name="login"),
-    path("logout/", views.LogoutView.as_view(), name="logout"),
+    path("", views.account, name="account"),
+    path("login/", sign_in, name="login"),
+    path("logout/", auth.LogoutView.as_view(), name="logout"),
     path("password/", change_password, name="password-change"),
+    path("forgotten/", views.ForgottenPassword.as_view(), name="password-forgotten"),
+    # Django's mail template looks for this name.
+    path("reset/<uidb64>/<token>/", reset_password, name="password_reset_confirm"),
+    path("join/<slug:secret>/", views.join, name="join"),
+    path("tokens/<int:pk>/revoke", views.revoke_token, name="token-revoke"),
+    path("people/", views.people, name="people"),
+    path("people/<int:pk>/reset", views.reset_link, name="people-reset"),
 ]

@@ -1,4 +1,4 @@
-"""The archive's tables. Each yields its header, then its rows."""
+"""The archive's tables, of chosen nights. `visible` is all that their reader may see."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import fields
@@ -6,89 +6,96 @@ from dataclasses import fields
 from django.db.models import QuerySet
 
 from classifier.nights.sky_state import Sky
-from classifier.tasks import TASKS, Thresholds
-from webapp.archive.models import Night
+from classifier.tasks import CLASSES, Thresholds
+from webapp.archive import events
+from webapp.archive.models import Night, Station
+from webapp.tables import Table
 
-Table = Iterator[list[object]]
+Nights = QuerySet[Night]
 
-NIGHT_COLUMNS = ["station", "camera", "night", "task"]
-CLASSES = list(dict.fromkeys(name for task in TASKS.values() for name in task.classes))
 UNUSABLE = [sky.value for sky in Sky if sky != Sky.USABLE]
 THRESHOLDS = [field.name for field in fields(Thresholds)]
 
 
-def nights_table(nights: QuerySet[Night]) -> Table:
+def nights_table(nights: Nights, visible: Nights) -> Table:
     statistics = ["frames", "recorded_hours", "usable_hours", "event_hours", "occurrence"]
     yield _header(
         *statistics,
-        "first_seen_utc",
-        "last_seen_utc",
+        *("first_seen_utc", "last_seen_utc", "reviewed_frames", "reviewed_hours"),
         *(f"sky_{sky}_hours" for sky in UNUSABLE),
         *(f"class_{name}_hours" for name in CLASSES),
+        *("latitude_deg", "longitude_deg"),
     )
-    for night in _summarized(nights):
+    for night, first, last in _summarized(nights):
         summary = night.summary
-        yield _row(
-            night,
+        yield [
+            *first,
             *(getattr(summary, name) for name in statistics),
-            summary.first_seen,
-            summary.last_seen,
+            *(summary.first_seen, summary.last_seen),
+            *(summary.reviewed_frames, summary.reviewed_hours),
             *(summary.sky_hours[sky] for sky in UNUSABLE),
             *(summary.class_hours.get(name) for name in CLASSES),
-        )
+            *night.camera.place_deg,
+            *last,
+        ]
 
 
-def frames_table(nights: QuerySet[Night]) -> Table:
-    same_name = ["sky", "label", "confidence", "covered_s", "sun_altitude_deg", "moon_altitude_deg"]
-    yield _header("file", "frame", "time_utc", *same_name)
-    for night in _summarized(nights):
-        counted = night.frames.exclude(sky="").order_by("time")
-        for values in counted.values_list("source__name", "index", "time", *same_name):
-            yield _row(night, *values)
+def frames_table(nights: Nights, visible: Nights) -> Table:
+    same_name = ["predicted", "event_probability", "covered_s"]
+    same_name += ["sun_altitude_deg", "moon_altitude_deg"]
+    yield _header("file", "frame", "time_utc", "sky", "label", "confidence", "reviewed", *same_name)
+    columns = ("source__name", "index", "time", "sky", "label", "confidence", "reviewed")
+    for night, first, last in _summarized(nights):
+        for row in night.counted_frames().values_list(*columns, *same_name):
+            # A person's label has no confidence.
+            yield [*first, *row[:5], None if row[6] else row[5], *row[6:], *last]
 
 
-def events_table(nights: QuerySet[Night]) -> Table:
-    same_name = [
-        "duration_min",
-        "start_limit",
-        "end_limit",
-        "drift_m_s",
-        "drift_error_m_s",
-        "depth",
-        "width_km",
-    ]
+def events_table(nights: Nights, visible: Nights) -> Table:
+    same_name = ["duration_min", "start_limit", "end_limit", "after_sunset_hours"]
+    same_name += ["drift_m_s", "drift_error_m_s", "depth", "width_km"]
     yield _header("start_utc", "end_utc", *same_name, "geometry")
-    for night in _summarized(nights):
-        for event in night.events.all():
+    for night, first, last in _summarized(nights.prefetch_related("events")):
+        for event in events.starting_in(night, visible):
             values = (getattr(event, name) for name in same_name)
-            yield _row(night, event.start, event.end, *values, night.summary.geometry)
+            yield [*first, event.start, event.end, *values, night.summary.geometry, *last]
 
 
-TABLES: dict[str, Callable[[QuerySet[Night]], Table]] = {
+TABLES: dict[str, Callable[[Nights, Nights], Table]] = {
     "nights": nights_table,
     "frames": frames_table,
     "events": events_table,
 }
 
 
-def _summarized(nights: QuerySet[Night]) -> QuerySet[Night]:
-    return (
-        nights.filter(summary__isnull=False)
-        .select_related("camera__station", "summary__model")
-        .order_by("camera__station__code", "camera__instrument", "camera__filter", "date")
-    )
-
-
-def _header(*columns: str) -> list[object]:
-    return [*NIGHT_COLUMNS, *columns, "model", *THRESHOLDS, "simulated"]
-
-
-def _row(night: Night, *values: object) -> list[object]:
-    camera, summary = night.camera, night.summary
-    return [
-        *(camera.station.code, camera.name, night.date, camera.task_name),
-        *values,
-        summary.model.sha256[:8],
-        *(summary.thresholds[name] for name in THRESHOLDS),
-        camera.station.simulated,
+def acknowledgement(nights: Nights) -> str:
+    """Whom a paper should thank, and on what terms."""
+    stations = Station.objects.filter(pk__in=nights.values("camera__station"))
+    lines = [
+        f"{'Simulated' if station.simulated else 'All-sky'} images from {station}"
+        + (f", courtesy of {station.credit.rstrip('.')}." if station.credit else ".")
+        + (f" Terms: {station.terms}" if station.terms else "")
+        for station in stations
     ]
+    return "\n".join([*lines, "They were classified and counted with Nightglow."])
+
+
+def _summarized(nights: Nights) -> Iterator[tuple[Night, list[object], list[object]]]:
+    """Each, with the cells that begin and end its rows."""
+    chosen = nights.filter(summary__isnull=False).select_related(
+        "camera__station", "summary__model"
+    )
+    chosen = chosen.defer("summary__model__manifest")
+    order = ("camera__station__code", "camera__instrument", "camera__filter", "date")
+    for night in chosen.order_by(*order):
+        camera, summary = night.camera, night.summary
+        thresholds = (summary.thresholds[name] for name in THRESHOLDS)
+        yield (
+            night,
+            [camera.station.code, camera.name, night.date, camera.task_name],
+            [summary.model.sha256[:8], *thresholds, camera.station.simulated],
+        )
+
+
+def _header(*columns: str) -> list[str]:
+    return ["station", "camera", "night", "task", *columns, "model", *THRESHOLDS, "simulated"]

@@ -1,31 +1,119 @@
-from django import forms
-from django.db.models import QuerySet
+"""Choosing nights and frames. Pages, exports and the API all go by the same query string."""
 
-from classifier.tasks import TASKS
-from webapp.archive.models import Night
+from typing import Any
+
+from django import forms
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from classifier.tasks import CLASSES, TASKS
+from webapp.archive.models import Frame, Night, Station
+
+ANY = ("", "Any")
+
+
+def date_field(label: str, help_text: str = "") -> forms.DateField:
+    """Year first only: 05/06/2024 means two different days."""
+    return forms.DateField(
+        required=False,
+        label=label,
+        help_text=help_text,
+        input_formats=["%Y-%m-%d"],
+        error_messages={"invalid": "Write a date as 2024-01-31."},
+        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+    )
+
+
+def _confidence(label: str) -> forms.FloatField:
+    return forms.FloatField(required=False, label=label, min_value=0, max_value=1)
 
 
 class NightFilter(forms.Form):
-    station = forms.CharField(required=False, widget=forms.HiddenInput)
+    station = forms.CharField(required=False, label="Station codes, between commas")
     task = forms.ChoiceField(
         required=False,
         label="Looking for",
-        choices=[
-            ("", "Anything"),
-            *((task.name, task.subject.capitalize()) for task in TASKS.values()),
-        ],
+        choices=[ANY, *((task.name, task.subject.capitalize()) for task in TASKS.values())],
     )
-    since = forms.DateField(required=False, label="From", widget=forms.DateInput({"type": "date"}))
-    until = forms.DateField(required=False, label="To", widget=forms.DateInput({"type": "date"}))
+    since = date_field("From")
+    until = date_field("To")
+    model = forms.RegexField(r"^[0-9a-f]{8,64}$", required=False, label="Model")
 
-    LOOKUPS = {
-        "station": "camera__station__code",
-        "task": "camera__task_name",
-        "since": "date__gte",
-        "until": "date__lte",
-    }
+    def __init__(self, data: Any) -> None:
+        super().__init__(data, label_suffix="")
 
     def narrow(self, nights: QuerySet[Night]) -> QuerySet[Night]:
         if not self.is_valid():
             return nights.none()
-        return nights.filter(**{self.LOOKUPS[k]: v for k, v in self.cleaned_data.items() if v})
+        codes = self.cleaned_data["station"].upper().replace(",", " ").split()
+        lookups = {
+            "camera__station__code__in": codes,
+            "camera__task_name": self.cleaned_data["task"],
+            "date__gte": self.cleaned_data["since"],
+            "date__lte": self.cleaned_data["until"],
+            "summary__model__sha256__startswith": self.cleaned_data["model"],
+        }
+        return nights.filter(**{lookup: value for lookup, value in lookups.items() if value})
+
+    def offer(self, name: str, label: str, choices: list[tuple[str, str]]) -> None:
+        """Show a free-text field as a menu, which also holds whatever the address says."""
+        given = self[name].value()
+        extra = [(given, given)] if given and given not in dict(choices) else []
+        self.fields[name].label = label
+        self.fields[name].widget = forms.Select(choices=[ANY, *choices, *extra])
+
+
+class Search(NightFilter):
+    label = forms.ChoiceField(
+        required=False, label="Class", choices=[ANY, *((name, name) for name in CLASSES)]
+    )
+    min_confidence = _confidence("Confidence from")
+    max_confidence = _confidence("Confidence to")
+    reviewed = forms.ChoiceField(
+        required=False, choices=[ANY, ("yes", "By a person"), ("no", "Not yet")]
+    )
+
+    def narrow(self, nights: QuerySet[Night]) -> QuerySet[Night]:
+        """To those with a matching frame. Summaries rule most out before any frame is looked at."""
+        nights = super().narrow(nights)
+        if not self.is_valid():
+            return nights
+        if label := self.cleaned_data["label"]:
+            nights = nights.filter(**{f"summary__class_hours__{label}__gt": 0})
+        if reviewed := self.cleaned_data["reviewed"]:
+            some, all_of_them = Q(summary__reviewed_frames__gt=0), F("summary__frames")
+            left = Q(summary__reviewed_frames__lt=all_of_them)
+            nights = nights.filter(some if reviewed == "yes" else left)
+        if self._frame_lookups():
+            nights = nights.filter(
+                Exists(self.matching(Frame.objects.filter(night=OuterRef("pk"))))
+            )
+        return nights
+
+    def matching(self, frames: QuerySet[Frame]) -> QuerySet[Frame]:
+        return frames.exclude(label="").filter(**self._frame_lookups())
+
+    def _frame_lookups(self) -> dict[str, object]:
+        lookups = {
+            "label": self.cleaned_data["label"] or None,
+            "confidence__gte": self.cleaned_data["min_confidence"],
+            "confidence__lte": self.cleaned_data["max_confidence"],
+            "reviewed": {"yes": True, "no": False}.get(self.cleaned_data["reviewed"]),
+        }
+        return {lookup: value for lookup, value in lookups.items() if value is not None}
+
+
+class Publication(forms.Form):
+    published = forms.TypedChoiceField(choices=[("yes", "yes"), ("no", "no")], coerce="yes".__eq__)
+    embargo_until = date_field("Not before", "Optional.")
+
+
+class StationPublication(Publication):
+    since = date_field("From")
+    until = date_field("To")
+
+
+class StationForm(forms.ModelForm[Station]):
+    class Meta:
+        model = Station
+        fields = ["name", "credit", "terms"]
+        widgets = {"terms": forms.Textarea({"rows": 3})}

@@ -4,23 +4,37 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from classifier.arrays import Array
-from webapp.archive.models import Frame, SourceFile
+from classifier.sky import display
+from webapp import blobs
+from webapp.archive.models import Frame, Night, SourceFile
 
 
 def with_pixels(frames: Iterable[Frame]) -> Iterator[tuple[Frame, Array]]:
-    """File by file, decoding each once and no further than its last wanted frame."""
+    """File by file, decoding each once and no further than its last wanted frame.
+
+    The database is asked at the call, so another thread may take the frames.
+    """
     by_source: dict[int, dict[int, Frame]] = defaultdict(dict)
     for frame in frames:
         by_source[frame.source_id][frame.index] = frame
     sources = SourceFile.objects.in_bulk(by_source)
-    for source_id, wanted in by_source.items():
-        for raw in sources[source_id].read():
-            if frame_row := wanted.pop(raw.index, None):
-                yield frame_row, raw.pixels
-            if not wanted:
-                break
+    return (pair for pk, wanted in by_source.items() for pair in _read(sources[pk], wanted))
+
+
+def _read(source: SourceFile, wanted: dict[int, Frame]) -> Iterator[tuple[Frame, Array]]:
+    for raw in source.read(min(wanted)):
+        if frame := wanted.pop(raw.index, None):
+            yield frame, raw.pixels
+        if not wanted:
+            break
 
 
 def pixels_of(frame: Frame) -> Array:
     [(_, pixels)] = with_pixels([frame])
     return pixels
+
+
+def store_cover(frame: Frame, night: Night) -> str:
+    """The frame's disc as a picture to show off, by its hash."""
+    sky = night.disc.inner(night.sky_share)
+    return blobs.store_bytes(display.as_jpeg(display.cover_picture(pixels_of(frame), sky)))

@@ -33,9 +33,21 @@ def runs(values: Array, timeline: Timeline) -> list[Run]:
     return found
 
 
-def ticks(timeline: Timeline) -> list[tuple[float, str]]:
-    """Round times in UT, each with its place in percent."""
-    start_s, end_s = timeline.times_s[0], timeline.ends_s[-1]
+def bars(shares: Array) -> str:
+    """An SVG path of a bar for each, 1 wide and up to 100 high."""
+    heights = np.rint(100 * np.nan_to_num(shares)).astype(int).tolist()
+    return "M0 100" + "".join(f"V{100 - height}h1" for height in heights) + "V100z"
+
+
+def altitude_line(altitudes_deg: Array) -> str:
+    """SVG points, 100 wide, with the horizon at 0 and up negative."""
+    places = np.linspace(0, 100, len(altitudes_deg))
+    return " ".join(f"{x:.1f},{-y:.1f}" for x, y in zip(places, altitudes_deg, strict=True))
+
+
+def ticks(start_s: float, end_s: float, offset_s: float = 0) -> list[tuple[float, str]]:
+    """Round times on a clock that is so far ahead of UT, each with its place in percent."""
+    start_s, end_s = start_s + offset_s, end_s + offset_s
     span_s = end_s - start_s
     step_s = next((step for step in TICK_STEPS_S if span_s / step <= MAX_TICKS), TICK_STEPS_S[-1])
     pattern = "%H:%M:%S" if step_s < 60 else "%H:%M"

@@ -1,6 +1,14 @@
 from django.urls import URLPattern, path
 
-from webapp.archive.views import browsing, frames, nights, pictures
+from webapp.archive.views import (
+    browsing,
+    frames,
+    gallery,
+    nights,
+    pictures,
+    station_settings,
+    stations,
+)
 
 
 def _stored_picture(field: str, extension: str) -> URLPattern:
@@ -10,15 +18,36 @@ def _stored_picture(field: str, extension: str) -> URLPattern:
 
 
 urlpatterns = [
-    path("", browsing.gallery, name="gallery"),
+    path("", gallery.gallery, name="gallery"),
+    path("feed.atom", gallery.NewNights(), name="feed"),
     path("archive/", browsing.archive, name="archive"),
+    path("stations/<slug:code>/", stations.station, name="station"),
+    path("stations/<slug:code>/<int:year>/<int:month>/", stations.month, name="month"),
+    path("stations/<slug:code>/settings/", station_settings.settings, name="station-settings"),
+    path("stations/<slug:code>/publish", station_settings.publish, name="station-publish"),
+    path("stations/<slug:code>/invite", station_settings.invite, name="station-invite"),
+    path("stations/<slug:code>/colleagues", station_settings.add_colleague, name="colleague-add"),
+    path(
+        "stations/<slug:code>/colleagues/<int:pk>/remove",
+        station_settings.remove_colleague,
+        name="colleague-remove",
+    ),
     path("nights/<int:pk>/", nights.night, name="night"),
     path("nights/<int:pk>/publish", nights.publish, name="night-publish"),
+    path("nights/<int:pk>/pin", nights.pin, name="night-pin"),
     path("nights/<int:pk>/retry", nights.retry, name="night-retry"),
+    path("nights/<int:pk>/delete", nights.delete, name="night-delete"),
+    path("nights/<int:pk>/figure.<slug:extension>", nights.figure, name="night-figure"),
+    path("nights/<int:pk>/movie/", nights.movie, name="movie"),
+    path("nights/<int:pk>/movie.mp4", nights.movie_file, name="movie-file"),
+    path("nights/<int:pk>/reels/<int:reel_pk>", pictures.reel, name="reel"),
     _stored_picture("cover", "jpeg"),
     _stored_picture("vertical_keogram", "png"),
     _stored_picture("horizontal_keogram", "png"),
     path("frames/<int:pk>/", frames.frame, name="frame"),
+    path("frames/<int:pk>/pin", frames.pin, name="frame-pin"),
+    path("frames/<int:pk>/preview.jpeg", pictures.preview, name="frame-preview"),
+    path("frames/<int:pk>/highlight.jpeg", pictures.highlight, name="frame-highlight"),
     *(
         path(f"frames/<int:pk>/{kind}.jpeg", frames.picture, {"kind": kind}, name=f"frame-{kind}")
         for kind in frames.PICTURES

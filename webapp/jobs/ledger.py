@@ -1,7 +1,7 @@
 """Every change of a job's state. Times come from the database, the one clock all machines share."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Any
 
@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Expression, F, Q, QuerySet
 from django.db.models.functions import Now
 
+from webapp import blobs
 from webapp.jobs import broker
 from webapp.jobs.models import ATTEMPTS, Job, Queue
 
@@ -19,11 +20,12 @@ log = logging.getLogger(__name__)
 REPUBLISHED_HEAD = 50
 
 
-def enqueue(kind: Job.Kind, subject: str, **columns: Any) -> None:
+def enqueue(kind: Job.Kind, subject: str, **columns: Any) -> Job:
     """Does nothing if this kind of job has been queued for this subject before."""
     job, created = Job.objects.get_or_create(key=f"{kind} {subject}", kind=kind, defaults=columns)
     if created:
         _publish_on_commit(job)
+    return job
 
 
 def claim(job_id: int) -> Job | None:
@@ -37,15 +39,17 @@ def claim(job_id: int) -> Job | None:
     return None
 
 
-def renew(job: Job) -> None:
-    _still_held(job).update(lease_until=_lease_end())
+def renew(job: Job) -> bool:
+    """False once it has been cancelled, or another attempt has taken over."""
+    return bool(_still_held(job).update(lease_until=_lease_end()))
 
 
 @transaction.atomic
-def complete(job: Job, save_results: Callable[[], None]) -> bool:
+def complete(job: Job, save_results: Callable[[], None], stored: Iterable[str] = ()) -> bool:
     """Results and "done" commit together, and only if no later attempt has taken over."""
     if not _still_held(job).update(state=Job.State.DONE, error="", items=[]):
         return False
+    blobs.confirm(stored)
     save_results()
     return True
 
@@ -55,6 +59,25 @@ def give_up(job: Job, error: str) -> None:
     state = Job.State.PENDING if job.attempts < job.attempt_limit else Job.State.FAILED
     if _still_held(job).update(state=state, error=error) and state == Job.State.PENDING:
         _publish_on_commit(job)
+
+
+def postpone(job: Job, error: str) -> None:
+    """For a fault of the machine's, not the job's: it costs no attempt, and waits for a lease."""
+    _still_held(job).update(
+        state=Job.State.PENDING,
+        error=error,
+        attempt_limit=F("attempt_limit") + 1,
+        published_at=Now(),
+    )
+
+
+def fail(job: Job, error: str) -> None:
+    """For a fault that another attempt cannot mend."""
+    _still_held(job).update(state=Job.State.FAILED, error=error)
+
+
+def cancel(job: Job) -> None:
+    Job.objects.unfinished().filter(pk=job.pk).update(state=Job.State.CANCELLED)
 
 
 def retry(jobs: QuerySet[Job]) -> None:
@@ -67,7 +90,10 @@ def retry(jobs: QuerySet[Job]) -> None:
 def requeue_expired() -> None:
     for job in Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=Now()):
         log.warning("%s lost its worker", job)
-        give_up(job, "The worker stopped or ran out of memory.")
+        with transaction.atomic():
+            # Its worker may have renewed the lease since it was read.
+            if _still_held(job).filter(lease_until__lt=Now()).select_for_update().exists():
+                give_up(job, "The worker stopped or ran out of memory.")
 
 
 def republish_forgotten() -> None:

@@ -1,1 +1,1 @@
-"""The registry of model versions."""
+"""The registry of model versions, and the runs that make them."""

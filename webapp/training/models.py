@@ -1,4 +1,6 @@
+from django.conf import settings
 from django.db import models
+from django.urls import reverse
 
 from classifier.tasks import TASKS
 
@@ -12,6 +14,7 @@ class ModelVersion(models.Model):
     manifest = models.JSONField()
     starter = models.BooleanField(default=False)
     active = models.BooleanField(default=False)
+    tried = models.BooleanField(default=True)  # False for an upload that no worker has run yet
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -23,3 +26,68 @@ class ModelVersion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.recipe}{' starter' if self.starter else ''} ({self.sha256[:8]})"
+
+    def get_absolute_url(self) -> str:
+        return reverse("model", args=[self.pk])
+
+    @property
+    def training_nights(self) -> list[list[str]]:
+        return list(self.manifest.get("training_nights", []))
+
+
+class HeldOut(models.Model):
+    """The labelled frames that a model was tested on, as `stored_frames` writes them."""
+
+    version = models.OneToOneField(ModelVersion, models.CASCADE, primary_key=True)
+    frames = models.JSONField()
+
+
+class Comparison(models.Model):
+    """Two models on the same frames, from nights that neither was trained on."""
+
+    job = models.OneToOneField("jobs.Job", models.CASCADE)
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="comparisons")
+    rival = models.ForeignKey(ModelVersion, models.CASCADE, related_name="+")
+    results = models.JSONField(null=True)
+
+
+class Activation(models.Model):
+    """One change of the models in use, with what it replaced."""
+
+    version = models.ForeignKey(ModelVersion, models.PROTECT, related_name="activations")
+    scope = models.TextField()  # in words
+    active_before = models.ForeignKey(ModelVersion, models.PROTECT, null=True, related_name="+")
+    cameras_before = models.JSONField()  # pairs of a camera's id and its own model's
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    at = models.DateTimeField(auto_now_add=True)
+    rolled_back = models.BooleanField(default=False)
+
+
+class TrainingRun(models.Model):
+    job = models.OneToOneField("jobs.Job", models.CASCADE, null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    task = models.CharField(max_length=16)
+    recipe = models.CharField(max_length=40)
+    with_starter = models.BooleanField()
+    steps = models.PositiveIntegerField(null=True)
+
+    # Fixed when it is asked for, so that a resumed run has the same data and split.
+    frames = models.JSONField()  # reviewed ones
+    files = models.JSONField()  # of an uploaded data set: names and hashes
+    cameras = models.TextField()  # in words
+    rival = models.ForeignKey(ModelVersion, models.PROTECT, related_name="+")
+
+    stage = models.CharField(max_length=60, blank=True)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=0)
+    losses = models.JSONField(default=list)
+    log = models.TextField(blank=True)
+    checkpoints = models.JSONField(default=dict)  # each file's hash
+    result = models.ForeignKey(ModelVersion, models.PROTECT, null=True, related_name="runs")
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.pk])
+
+    @property
+    def holder(self) -> str:
+        return f"run {self.pk}"

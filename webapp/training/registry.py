@@ -1,29 +1,35 @@
+"""Which models there are, and which serves each camera."""
+
+from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 from django.db import transaction
+from django.db.models import F, QuerySet
+from django.db.models.functions import Coalesce
 
 from classifier.starters import starter_path
 from classifier.tasks import TASKS
 from classifier.training import model_file
 from webapp import blobs
-from webapp.training.models import ModelVersion
+from webapp.accounts.models import User
+from webapp.archive.models import Camera, Night
+from webapp.keeping import references
+from webapp.training.models import Activation, HeldOut, ModelVersion
 
 
-def register(data: bytes, starter: bool = False) -> ModelVersion:
+def register(data: bytes, held_out: Sequence[dict[str, Any]] = (), **flags: bool) -> ModelVersion:
     """Raises ModelFileError for a damaged or foreign file."""
     manifest, _ = model_file.unpack(data)
     details = {"task": manifest.task, "recipe": manifest.recipe, "manifest": asdict(manifest)}
-    version, _ = ModelVersion.objects.get_or_create(
-        sha256=blobs.store_bytes(data), defaults={**details, "starter": starter}
-    )
+    sha256, needed = blobs.store_bytes(data), {frame["sha256"] for frame in held_out}
+    with transaction.atomic():
+        blobs.confirm([sha256, *needed])
+        version, _ = ModelVersion.objects.get_or_create(details | flags, sha256=sha256)
+        if held_out:
+            HeldOut.objects.get_or_create({"frames": held_out}, version=version)
+            references.hold(f"model {version.pk}", needed)
     return version
-
-
-@transaction.atomic
-def activate(version: ModelVersion) -> None:
-    """New nights will use it. A night keeps the model that it began with."""
-    ModelVersion.objects.filter(task=version.task, active=True).update(active=False)
-    ModelVersion.objects.filter(pk=version.pk).update(active=True)
 
 
 def register_starters() -> None:
@@ -31,4 +37,76 @@ def register_starters() -> None:
     for task in TASKS:
         version = register(starter_path(task).read_bytes(), starter=True)
         if not ModelVersion.objects.filter(task=task, active=True).exists():
-            activate(version)
+            _make_active(version)
+
+
+def active(task: str) -> ModelVersion:
+    return ModelVersion.objects.get(task=task, active=True)
+
+
+def model_for(camera: Camera) -> ModelVersion:
+    return camera.model or active(camera.task_name)
+
+
+@transaction.atomic
+def activate(version: ModelVersion, cameras: Sequence[Camera] = (), by: User | None = None) -> None:
+    """For these cameras' new nights, or for all. A night keeps the model that it began with."""
+    if not version.tried:
+        raise model_file.ModelFileError("No worker has been able to run this model yet.")
+    _lock(version.task)
+    own = Camera.objects.filter(task_name=version.task)
+    Activation.objects.create(
+        version=version,
+        scope=", ".join(map(str, cameras)) or "all cameras",
+        active_before=active(version.task),
+        cameras_before=list(own.exclude(model=None).values_list("pk", "model")),
+        by=by,
+    )
+    if cameras:
+        own.filter(pk__in=[camera.pk for camera in cameras]).update(model=version)
+    else:
+        own.update(model=None)
+        _make_active(version)
+
+
+def last_activation(task: str) -> Activation | None:
+    standing = Activation.objects.filter(version__task=task, rolled_back=False)
+    return standing.select_related("version", "active_before").order_by("pk").last()
+
+
+@transaction.atomic
+def roll_back(task: str, activation_id: int) -> bool:
+    """Only the latest that still stands, so that a double click cannot undo two."""
+    _lock(task)
+    last = last_activation(task)
+    if last is None or last.pk != activation_id:
+        return False
+    if last.active_before:
+        _make_active(last.active_before)
+    Camera.objects.filter(task_name=task).update(model=None)
+    for camera_id, model_id in last.cameras_before:
+        Camera.objects.filter(pk=camera_id).update(model=model_id)
+    Activation.objects.filter(pk=last.pk).update(rolled_back=True)
+    return True
+
+
+def outdated_nights(task: str) -> QuerySet[Night]:
+    """Those that another model classified than their camera now has."""
+    nights = Night.objects.filter(camera__task_name=task, model__isnull=False)
+    wanted = Coalesce("camera__model", active(task).pk, output_field=ModelVersion._meta.pk)
+    return nights.alias(wanted=wanted).exclude(model=F("wanted"))
+
+
+def reprocess(task: str) -> int:
+    """The sweeper takes them a few at a time. People's labels are not touched."""
+    return Night.objects.filter(pk__in=outdated_nights(task)).update(awaits_model=True)
+
+
+def _lock(task: str) -> None:
+    list(ModelVersion.objects.select_for_update(no_key=True).filter(task=task).values("pk"))
+
+
+@transaction.atomic
+def _make_active(version: ModelVersion) -> None:
+    ModelVersion.objects.filter(task=version.task, active=True).update(active=False)
+    ModelVersion.objects.filter(pk=version.pk).update(active=True)

@@ -10,9 +10,16 @@ class Upload(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
     created_at = models.DateTimeField(auto_now_add=True)
     submitted = models.BooleanField(default=False)
+    data_set = models.BooleanField(default=False)  # labelled files to train on, which join no night
+    # What feeds it, such as a token, if its files are read as they come. It then never closes.
+    feed = models.CharField(max_length=64, blank=True)
     # Its owner has said which camera it is, and that outranks a guess from earlier uploads.
     names_its_camera = models.BooleanField(default=False)
+    answers = models.JSONField(default=dict)  # the camera's id for each question, for later files
     nights = models.ManyToManyField(Night, related_name="uploads")
+    file_count = models.PositiveIntegerField(default=0)
+    unpacked_bytes = models.BigIntegerField(default=0)
+    stored_bytes = models.BigIntegerField(default=0)  # what it takes of its owner's quota
 
     def get_absolute_url(self) -> str:
         return reverse("upload", args=[self.pk])
@@ -25,21 +32,38 @@ class UploadedFile(models.Model):
     """What became of one file of an upload."""
 
     class State(models.TextChoices):
-        WAITING = "waiting", "waiting to be read"
-        UNKNOWN_CAMERA = "unknown", "from an unknown camera"
         ADDED = "added", "added"
         DUPLICATE = "duplicate", "already in the archive"
+        UNPACKED = "unpacked", "unpacked"
+        WAITING = "waiting", "waiting to be read"
+        UNKNOWN_CAMERA = "unknown", "from an unknown camera"
+        UNDATED = "undated", "without a time"
         SET_ASIDE = "set aside", "set aside"
         PROBLEM = "problem", "with a problem"
 
+    ASKING = (State.UNKNOWN_CAMERA, State.UNDATED)
+
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="files")
-    source = models.ForeignKey(SourceFile, models.PROTECT)
+    name = models.CharField(max_length=600, default="", db_index=True)
+    # None for a member of an archive that is no picture.
+    source = models.ForeignKey(SourceFile, models.PROTECT, null=True)
+    archive = models.ForeignKey("self", models.SET_NULL, null=True, related_name="members")
+    # Size and modification time on its owner's disk. They tell only whether it was sent before.
+    stamp = models.CharField(max_length=50, blank=True)
+    charged_bytes = models.BigIntegerField(default=0)
+    readings = models.PositiveIntegerField(default=0)  # times queued
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     reason = models.TextField(blank=True)
-    # For an unknown camera: files with the same question are asked about once.
+    frame_count = models.PositiveIntegerField(default=0)
+    night = models.ForeignKey(Night, models.SET_NULL, null=True, related_name="files")  # its last
+
+    # Files with the same question are asked about once.
     question = models.CharField(max_length=64, blank=True)
     clues = models.JSONField(default=dict)
-    camera = models.ForeignKey(Camera, models.SET_NULL, null=True)  # the answer
+    # The answer, or what was recognized.
+    camera = models.ForeignKey(Camera, models.SET_NULL, null=True)
+    start_clock = models.CharField(max_length=32, blank=True)  # ISO, on the camera's clock
+    cadence_s = models.FloatField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["upload", "source"], name="once_an_upload")]

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import Count, Q
 
-from webapp.archive.models import Frame, Night, Prediction
+from webapp.archive.models import Frame, Night
 from webapp.jobs.models import Job, JobQuerySet
 from webapp.uploads.models import Upload, UploadedFile
 
@@ -29,10 +29,9 @@ def progress_of(upload: Upload) -> Progress:
     # Asked in the order that work flows, so that nothing slips between two questions.
     if upload.jobs.open().exists():
         read = upload.files.exclude(state=UploadedFile.State.WAITING).count()
-        return Progress(True, "Reading files", read, upload.files.count())
+        return Progress(True, "Reading files", read, upload.file_count)
     nights = Night.objects.filter(uploads=upload)
     failed = Job.objects.filter(state=Job.State.FAILED, night__in=nights)
     busy = nights.unsettled().exclude(jobs__in=failed).exists() or jobs_of(upload).open().exists()
-    classified = Prediction.objects.filter(frame__night__in=nights).values("frame").distinct()
-    total = Frame.objects.filter(night__in=nights).count()
-    return Progress(busy, "Classifying frames", classified.count(), total)
+    counts = Frame.objects.filter(night__in=nights).aggregate(seen=Count("reel"), all=Count("pk"))
+    return Progress(busy, "Classifying frames", counts["seen"], counts["all"])

@@ -1,6 +1,8 @@
-"""Asking about an unknown camera, for the page and for `nightglow import` alike."""
+"""Asking what files leave open, for the page, the API and `nightglow import` alike."""
 
+import re
 from collections.abc import Mapping
+from datetime import date, datetime, timedelta
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -8,11 +10,12 @@ from django import forms
 from django.db import transaction
 from django.db.models import QuerySet
 
-from classifier.readers import Origin
+from classifier.readers.dates import DATE_ORDERS
 from classifier.readers.names import filter_name
 from classifier.tasks import TASKS, tasks_for
 from webapp.archive.models import Camera, Station
-from webapp.uploads.cameras import cameras_like, is_at
+from webapp.database import update_rows
+from webapp.uploads.cameras import Clues, NotYoursError, add_first_setup, cameras_like, is_at
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.receiving import queue_reading
 
@@ -55,6 +58,18 @@ class CameraForm(forms.Form):
     clock_zone = forms.ChoiceField(
         choices=zone_choices, label="Clock", help_text="What the files' times are in."
     )
+    date_order = forms.ChoiceField(
+        choices=[("", "Choose…"), *DATE_ORDERS.items()],
+        label="Dates are written",
+        help_text="These names can be read in more than one way.",
+    )
+    start_time = forms.CharField(
+        label="First frame's time",
+        help_text="On that clock, as 2024-01-31 23:59:00. Files go in the order of their names.",
+    )
+    cadence = forms.FloatField(
+        min_value=0.05, max_value=86_400, label="Cadence", help_text="Seconds from frame to frame."
+    )
     task = forms.ChoiceField(
         required=False,
         label="Look for",
@@ -70,71 +85,110 @@ class CameraForm(forms.Form):
     ) -> None:
         super().__init__(data, auto_id=f"{question}-%s", label_suffix="")
         self.upload, self.question = upload, question
-        self.example = self.files_asked_about().select_related("source").earliest("source__name")
-        self.origin = origin = Origin(**self.example.clues["origin"])
+        self.example = self.files_asked_about().select_related("camera__station").earliest("name")
+        self.clues = clues = Clues.from_json(self.example.clues)
+        self.origin = origin = clues.origin
+        self.known_camera = camera = self.example.camera
         station = Station.objects.filter(code=origin.station).first()
         in_header = origin.latitude_deg is not None
         # A header that disagrees with the station of that code needs another code.
         asks_code = not origin.station or (in_header and station is not None)
+        ambiguous = self.files_asked_about().filter(clues__needs_order=True).exists()
         known = {
-            "station": not asks_code,
-            "station_name": station and not asks_code,
-            "latitude": station or in_header,
-            "longitude": station or in_header,
-            "instrument": origin.network,
-            "filter": origin.filter,
-            "clock_zone": not self.example.clues["needs_zone"],
+            "station": camera or not asks_code,
+            "station_name": camera or (station and not asks_code),
+            "latitude": camera or station or in_header,
+            "longitude": camera or station or in_header,
+            "instrument": camera or origin.network,
+            "filter": camera or origin.filter,
+            "task": camera,
+            "clock_zone": not clues.needs_zone or (camera and _has_zones(camera)),
+            "date_order": not ambiguous or (camera and camera.date_order),
+            "start_time": not clues.needs_start,
+            "cadence": not clues.needs_cadence,
         }
         for name in (name for name, value in known.items() if value):
             del self.fields[name]
         self.initial = self._suggestions()
 
     def files_asked_about(self) -> QuerySet[UploadedFile]:
-        return self.upload.files.filter(
-            state=UploadedFile.State.UNKNOWN_CAMERA, question=self.question
-        )
+        return self.upload.files.filter(state__in=UploadedFile.ASKING, question=self.question)
+
+    def clean_start_time(self) -> datetime:
+        """Year first only: 05/06/2024 would be the very doubt that is being settled."""
+        text = self.cleaned_data["start_time"]
+        try:
+            time = datetime.fromisoformat(text)
+        except ValueError:
+            time = None
+        if time is None or time.tzinfo or ":" not in text or not 1950 <= time.year < 2100:
+            raise forms.ValidationError("Write it as 2024-01-31 23:59:00, without a zone.")
+        return time
 
     def clean(self) -> dict[str, Any]:
-        answers, origin = self.cleaned_data, self.origin
+        answers = self.cleaned_data
         if self.errors:
             return answers
-        self.site, place = self._station_and_place()
-        self.identity = {
-            "instrument": answers.get("instrument") or origin.instrument or "camera",
-            "filter": origin.filter or filter_name(answers["filter"]),
-        }
-        self.camera = Camera.objects.filter(
-            station__code=self.site.code, **self.identity
-        ).first() or Camera(latitude_deg=place[0], longitude_deg=place[1], **self.identity)
-        if not self.camera.pk:
-            self.camera.task_name = self._task_name(self.identity["filter"], place[0])
-        zone = answers.get("clock_zone", "")
-        self.camera.clock_zone = self.camera.clock_zone or zone
-        task_differs = answers["task"] not in ("", self.camera.task_name or KEEP_ONLY)
-        if zone not in ("", self.camera.clock_zone) or task_differs:
+        self.camera = camera = self.known_camera or self._camera()
+        if not camera.station.is_open_to(self.upload.owner):
+            raise forms.ValidationError(f"{NotYoursError(camera.station.code)}.")
+        zones = {setup.clock_zone for setup in camera.setups.all()} - {""} if camera.pk else set()
+        if (
+            (zones and not self.known_camera and answers.get("clock_zone", "") not in {"", *zones})
+            or answers.get("task", "") not in ("", camera.task_name or KEEP_ONLY)
+            or len({answers.get("date_order", ""), camera.date_order} - {""}) > 1
+        ):
             raise forms.ValidationError(
-                "That station already has a camera of this name and filter, with another clock or "
-                "task. Give the same ones, or another camera name."
+                "That station already has a camera of this name and filter, with another clock, "
+                "date order or task. Give the same ones or another name, or change its set-up."
             )
         return answers
 
     @transaction.atomic
     def save(self) -> None:
-        self.site.save()
-        self.camera.station = self.site
-        self.camera.save()
+        answers, camera, new = self.cleaned_data, self.camera, not self.camera.pk
+        upload = Upload.objects.select_for_update(no_key=True).get(pk=self.upload.pk)
+        if not camera.station.pk:
+            camera.station.save()
+        camera.station.admit(upload.owner)
+        camera.date_order = camera.date_order or answers.get("date_order", "")
+        camera.save()
+        if new or not camera.setups.exists():
+            add_first_setup(camera, self.origin)
+        camera.setups.filter(clock_zone="").update(clock_zone=answers.get("clock_zone", ""))
         files = self.files_asked_about()
-        queue_reading(self.upload, files, f"camera {self.camera.pk}")
-        files.update(state=UploadedFile.State.WAITING, camera=self.camera)
+        files.update(camera=camera, cadence_s=answers.get("cadence"))
+        if "start_time" in answers:
+            _set_starts(files, answers["start_time"], timedelta(seconds=answers["cadence"]))
+        queue_reading(upload, files)
+        upload.answers[self.question] = camera.pk
+        upload.save(update_fields=["answers"])
+
+    def _camera(self) -> Camera:
+        answers, origin = self.cleaned_data, self.origin
+        station, (latitude, longitude) = self._station_and_place()
+        identity = {
+            "instrument": answers.get("instrument") or origin.instrument or "camera",
+            "filter": origin.filter or filter_name(answers["filter"]),
+        }
+        return Camera.objects.filter(station__code=station.code, **identity).first() or Camera(
+            station=station,
+            latitude_deg=latitude,
+            longitude_deg=longitude,
+            task_name=self._task_name(identity["filter"], latitude),
+            **identity,
+        )
 
     def _station_and_place(self) -> tuple[Station, tuple[float, float]]:
         answers = self.cleaned_data
         code = (answers.get("station") or self.origin.station).upper()
         station = Station.objects.filter(code=code).first()
+        if station and not station.is_open_to(self.upload.owner):
+            raise forms.ValidationError(f"{NotYoursError(code)}.")
         latitude = answers.get("latitude", self.origin.latitude_deg)
         longitude = answers.get("longitude", self.origin.longitude_deg)
         if station and latitude is None and longitude is None:
-            latitude, longitude = station.latitude_deg, station.longitude_deg
+            latitude, longitude = station.place_deg
         if latitude is None or longitude is None:
             raise forms.ValidationError(f"Give both the latitude and the longitude of {code}.")
         longitude = longitude - 360 if longitude > 180 else longitude
@@ -165,13 +219,31 @@ class CameraForm(forms.Form):
             "station": camera.station.code,
             "instrument": camera.instrument,
             "filter": camera.filter,
-            "clock_zone": camera.clock_zone,
+            "clock_zone": camera.setup_on(date.max).clock_zone,
+            "date_order": camera.date_order,
         }
 
 
 def open_questions(upload: Upload) -> list[str]:
     """None until every file is read, so that one answer covers all that it should."""
-    if upload.jobs.open().exists():
+    if not upload.feed and upload.jobs.open().exists():
         return []
-    unknown = upload.files.filter(state=UploadedFile.State.UNKNOWN_CAMERA)
-    return sorted(unknown.values_list("question", flat=True).distinct())
+    asking = upload.files.filter(state__in=UploadedFile.ASKING)
+    return sorted(asking.values_list("question", flat=True).distinct())
+
+
+def _has_zones(camera: Camera) -> bool:
+    return {bool(setup.clock_zone) for setup in camera.setups.all()} == {True}
+
+
+def _set_starts(files: QuerySet[UploadedFile], time: datetime, cadence: timedelta) -> None:
+    """In the order that a person would put them: 9 before 10."""
+
+    def counted(file: UploadedFile) -> str:
+        return re.sub(r"\d+", lambda number: number[0].zfill(20), file.name.lower())
+
+    ordered = sorted(files, key=counted)
+    for file in ordered:
+        file.start_clock = time.isoformat()
+        time += cadence * file.frame_count
+    update_rows(UploadedFile, ["start_clock"], ((file.start_clock, file.pk) for file in ordered))

@@ -1,36 +1,39 @@
-"""Taking files in, from a browser or from the shell."""
+"""Taking files in, from a browser, a camera's computer or the shell."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 
-from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet, Sum
+from django.utils import timezone
 
+from classifier.readers import limits
+from classifier.readers.archives import Allowance
+from classifier.readers.compression import IN_MEMORY_BYTES
 from webapp import blobs
+from webapp.accounts.models import User
 from webapp.archive.models import SourceFile
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
 from webapp.uploads.models import Upload, UploadedFile
 
-MAX_FILE_BYTES = 8 << 30
 MAX_NAME_LENGTH = 600
 # Either makes a few hundred frames.
-JOB_FILES = 200
+JOB_FILES = 128
 JOB_BYTES = 48 << 20
+OVER_QUOTA = "it would take you over your storage quota; delete nights, or ask an admin for more"
 
 
 class RefusedError(ValueError):
     """The message is for the person uploading, and follows the file's name."""
 
 
-def receive(upload: Upload, name: str, size_bytes: int, read: Callable[[int], bytes]) -> None:
+def receive(
+    upload: Upload, name: str, size_bytes: int, read: Callable[[int], bytes], stamp: str = ""
+) -> UploadedFile:
     """Returns once the file is safely stored. Sending it again changes nothing."""
-    if not 0 < len(name) <= MAX_NAME_LENGTH or "\0" in name:
-        raise RefusedError(f"a name must have 1 to {MAX_NAME_LENGTH} characters")
-    if size_bytes > MAX_FILE_BYTES:
-        raise RefusedError("it is over the limit of 8 GiB a file")
-    with tempfile.SpooledTemporaryFile(16 << 20, dir=str(settings.HOME)) as spool:
+    _check(upload, name, size_bytes)
+    with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as spool:
         while spool.tell() <= size_bytes and (chunk := read(blobs.CHUNK_BYTES)):
             spool.write(chunk)
         # Some servers hand over a cut-off body without an error.
@@ -38,29 +41,133 @@ def receive(upload: Upload, name: str, size_bytes: int, read: Callable[[int], by
             raise RefusedError(f"{spool.tell()} bytes arrived, not {size_bytes}")
         sha256 = blobs.store(spool)
     with transaction.atomic():
-        if Upload.objects.select_for_update().get(pk=upload.pk).submitted:
-            raise RefusedError("this upload is closed; start a new one")
-        source, _ = SourceFile.objects.get_or_create(
-            sha256=sha256, name=name, size_bytes=size_bytes
+        _lock_open(upload)
+        blobs.confirm([sha256])
+        return add_file(upload, source_file(sha256, name, size_bytes), stamp=stamp[:50])
+
+
+def source_file(sha256: str, name: str, size_bytes: int) -> SourceFile:
+    return SourceFile.objects.get_or_create(
+        sha256=sha256, name=name[-MAX_NAME_LENGTH:], size_bytes=size_bytes
+    )[0]
+
+
+def add_file(upload: Upload, source: SourceFile, **columns: object) -> UploadedFile:
+    # By owner: whether someone else has the same bytes must not show in a quota.
+    had = UploadedFile.objects.filter(source__sha256=source.sha256, upload__owner=upload.owner_id)
+    charged_bytes = 0 if had.exists() else source.size_bytes
+    defaults = {"name": source.name, "charged_bytes": charged_bytes, **columns}
+    file, new = UploadedFile.objects.get_or_create(defaults, upload=upload, source=source)
+    if new:
+        Upload.objects.filter(pk=upload.pk).update(
+            file_count=F("file_count") + 1, stored_bytes=F("stored_bytes") + charged_bytes
         )
-        UploadedFile.objects.get_or_create(upload=upload, source=source)
+    return file
+
+
+def sent_before(owner_id: int | None, stamps: Mapping[str, str]) -> list[UploadedFile]:
+    """Among a person's own files only: nobody gets a file by naming it."""
+    same_name = UploadedFile.objects.filter(upload__owner=owner_id, name__in=stamps)
+    files = same_name.exclude(stamp="").select_related("source").order_by("pk")
+    return [file for file in files if file.stamp == stamps[file.name]]
+
+
+@transaction.atomic
+def resume(upload: Upload, stamps: Mapping[str, str]) -> set[str]:
+    """Adds those of these files that its owner has sent before, and returns their names."""
+    _lock_open(upload)
+    blobs.confirm([])
+    known = {file.name: file for file in sent_before(upload.owner_id, stamps)}
+    if upload.file_count + len(known) > limits.MAX_FILES:
+        raise RefusedError(limits.TOO_MANY_FILES)
+    for file in known.values():
+        if file.source:
+            add_file(upload, file.source, stamp=file.stamp)
+    return set(known)
 
 
 @transaction.atomic
 def submit(upload: Upload) -> None:
-    if Upload.objects.filter(pk=upload.pk, submitted=False).update(submitted=True):
-        queue_reading(upload, upload.files.all(), "files")
+    """Start reading what has arrived."""
+    Upload.objects.filter(pk=upload.pk).update(submitted=True)
+    if not upload.data_set:
+        queue_reading(upload, upload.files.filter(readings=0, state=UploadedFile.State.WAITING))
 
 
-def queue_reading(upload: Upload, files: QuerySet[UploadedFile], what: str) -> None:
-    batches: list[list[int]] = []
+@transaction.atomic
+def feed_upload(owner: User | None, feed: str) -> Upload:
+    """Today's, for a feed. It carries on with the answers given to the last."""
+    if owner:
+        User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+    last = Upload.objects.filter(owner=owner, feed=feed).order_by("pk").last()
+    today = last and last.created_at.date() == timezone.now().date()
+    if last and today and last.file_count < limits.MAX_FILES:
+        return last
+    answers = last.answers if last else {}
+    return Upload.objects.create(owner=owner, feed=feed, submitted=True, answers=answers)
+
+
+def queue_reading(upload: Upload, files: QuerySet[UploadedFile]) -> None:
+    batches: list[list[tuple[int, int]]] = []
     batch_bytes = 0
-    for pk, size_bytes in files.order_by("source__name").values_list("pk", "source__size_bytes"):
+    rows = files.exclude(source=None).order_by("name")
+    for pk, readings, size_bytes in rows.values_list("pk", "readings", "source__size_bytes"):
         if not batches or len(batches[-1]) == JOB_FILES or batch_bytes + size_bytes > JOB_BYTES:
             batches.append([])
             batch_bytes = 0
-        batches[-1].append(pk)
+        batches[-1].append((pk, readings))
         batch_bytes += size_bytes
     for batch in batches:
-        subject = f"upload {upload.pk} {what} from {batch[0]}"
-        ledger.enqueue(Job.Kind.READ, subject, upload=upload, items=batch)
+        ids, (first, readings) = [pk for pk, _ in batch], batch[0]
+        UploadedFile.objects.filter(pk__in=ids).update(
+            readings=F("readings") + 1, state=UploadedFile.State.WAITING, reason=""
+        )
+        subject = f"upload {upload.pk} from file {first} reading {readings + 1}"
+        ledger.enqueue(Job.Kind.READ, subject, upload=upload, items=ids)
+
+
+def used_bytes(owner: User) -> int:
+    return Upload.objects.filter(owner=owner).aggregate(total=Sum("stored_bytes"))["total"] or 0
+
+
+def room_bytes(owner: User | None) -> int | None:
+    """None where there is no quota."""
+    quota_bytes = owner.quota_bytes if owner else None
+    return None if owner is None or quota_bytes is None else quota_bytes - used_bytes(owner)
+
+
+def allowance(upload: Upload) -> Allowance:
+    files = limits.MAX_FILES - upload.file_count
+    size_bytes, room = limits.MAX_UNPACKED_BYTES - upload.unpacked_bytes, room_bytes(upload.owner)
+    if room is not None and room < size_bytes:
+        return Allowance(files, room, OVER_QUOTA)
+    return Allowance(files, size_bytes)
+
+
+def check_names(names: Iterable[str]) -> None:
+    for name in names:
+        # Half of a UTF-16 pair can arrive in JSON, and no database takes it.
+        whole = name == name.encode(errors="replace").decode()
+        if not (0 < len(name) <= MAX_NAME_LENGTH and whole) or "\0" in name:
+            raise RefusedError(f"a name must be text of 1 to {MAX_NAME_LENGTH} characters")
+
+
+def _check(upload: Upload, name: str, size_bytes: int) -> None:
+    check_names([name])
+    upload.refresh_from_db(fields=["file_count", "submitted"])
+    _check_open(upload)
+    if size_bytes > limits.MAX_FILE_BYTES:
+        raise RefusedError(limits.FILE_TOO_LARGE)
+    if upload.file_count >= limits.MAX_FILES:
+        raise RefusedError(limits.TOO_MANY_FILES)
+    if (room := room_bytes(upload.owner)) is not None and size_bytes > room:
+        raise RefusedError(OVER_QUOTA)
+
+
+def _lock_open(upload: Upload) -> None:
+    _check_open(Upload.objects.select_for_update(no_key=True).get(pk=upload.pk))
+
+
+def _check_open(upload: Upload) -> None:
+    if upload.submitted and not upload.feed:
+        raise RefusedError("this upload is closed; start a new one")

@@ -1,42 +1,27 @@
-"""Putting the frames of files that have been read into their nights."""
+"""Deciding what becomes of each file that has been read."""
 
-import hashlib
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from datetime import date, datetime
 from functools import cache
 
-from classifier.nights.calendar import night_of, to_utc
+from django.db.models import F, prefetch_related_objects
+
+from classifier.nights.calendar import night_of
 from classifier.readers import Origin
-from classifier.readers.names import STRAY, STRAY_REASON, folder_kind
+from classifier.readers.names import STRAY, STRAY_REASON
 from classifier.simulation import is_simulated
 from classifier.sky.ephemeris import sun_and_moon
 from webapp.archive.models import Camera, Frame, Night
-from webapp.uploads.cameras import Clues, recognize
+from webapp.uploads import dating, receiving
+from webapp.uploads.cameras import NotYoursError, recognize
+from webapp.uploads.contents import Contents
+from webapp.uploads.joining import NightFrames
 from webapp.uploads.models import Upload, UploadedFile
 
 State = UploadedFile.State
-PLAUSIBLE_YEARS = range(1950, 2100)
-NO_TIME = "no time in its name or header; name it like CODE_20240131_235900"
-
-
-@dataclass(frozen=True)
-class FrameFacts:
-    index: int
-    time: datetime | None
-    height_px: int
-    width_px: int
-    bits: int
-
-
-@dataclass
-class Contents:
-    """What reading a file found, without the pixels."""
-
-    frames: list[FrameFacts] = field(default_factory=list)
-    origin: Origin = field(default_factory=Origin)
-    dark: bool = False
-    problem: str = ""
+Outcome = tuple[State, str]
+SORTED_FIELDS = ["state", "reason", "question", "clues", "camera", "frame_count", "night"]
 
 
 class Sorter:
@@ -44,110 +29,122 @@ class Sorter:
 
     def __init__(self, upload: Upload) -> None:
         self.upload = upload
-        self.recognize = cache(lambda clues: recognize(clues, upload))
-        self.night = cache(self._night)
+        self.nights: dict[tuple[int, date], NightFrames] = {}
+        self.camera = cache(self._camera)
 
-    def sort(self, file: UploadedFile, contents: Contents) -> None:
-        file.state, file.reason = self._place(file, contents)
-        if contents.problem and file.state != State.UNKNOWN_CAMERA:
-            file.state, file.reason = State.PROBLEM, contents.problem
-        if not contents.frames and STRAY.search(file.source.name):
-            file.state, file.reason = State.SET_ASIDE, STRAY_REASON
-        file.save()
+    def sort(self, found: list[tuple[UploadedFile, Contents]]) -> None:
+        for file, contents in found:
+            file.state, file.reason = self._outcome(file, contents)
+            file.frame_count = len(contents.frames)
+        for night in self.nights.values():
+            night.save()
+        UploadedFile.objects.bulk_create(
+            [file for file, _ in found],
+            update_conflicts=True,
+            unique_fields=["id"],
+            update_fields=SORTED_FIELDS,
+        )
 
-    def _place(self, file: UploadedFile, contents: Contents) -> tuple[State, str]:
+    def _outcome(self, file: UploadedFile, contents: Contents) -> Outcome:
+        if contents.members:
+            self._add_members(file, contents)
+            return (State.PROBLEM if contents.problem else State.UNPACKED), contents.problem
+        if not contents.frames:
+            return _unreadable(file.name, contents.problem)
+
+        try:
+            state, reason = self._place(file, contents)
+        except NotYoursError as error:
+            return State.PROBLEM, str(error)
+        if contents.problem and state not in UploadedFile.ASKING:
+            return State.PROBLEM, contents.problem
+        return state, reason
+
+    def _add_members(self, archive: UploadedFile, contents: Contents) -> None:
+        left_inside = []
+        for member in contents.members:
+            if member.sha256:
+                source = receiving.source_file(member.sha256, member.name, member.size_bytes)
+                receiving.add_file(self.upload, source, archive=archive)
+            else:
+                state, reason = _unreadable(member.name, member.problem)
+                name = member.name[-receiving.MAX_NAME_LENGTH :]
+                left_inside.append(
+                    UploadedFile(
+                        upload=self.upload, name=name, archive=archive, state=state, reason=reason
+                    )
+                )
+        UploadedFile.objects.bulk_create(left_inside)
+        Upload.objects.filter(pk=self.upload.pk).update(
+            file_count=F("file_count") + len(left_inside),
+            unpacked_bytes=F("unpacked_bytes") + sum(m.size_bytes for m in contents.members),
+        )
+        receiving.queue_reading(self.upload, archive.members.filter(readings=0))
+
+    def _place(self, file: UploadedFile, contents: Contents) -> Outcome:
         if contents.dark:
             return State.SET_ASIDE, "a dark frame: kept, not classified"
-        times = [frame.time for frame in contents.frames if frame.time]
-        if not times:
-            return State.PROBLEM, NO_TIME
-        clues = Clues(contents.origin, needs_zone=any(time.tzinfo is None for time in times))
-        camera = file.camera or self.recognize(clues)
-        if is_simulated(file.source.name) and not (camera and camera.station.simulated):
+        clues = dating.clues_in(contents)
+        question = clues.question(file.name)
+        camera = self.camera(file.camera_id or self.upload.answers.get(question), clues.origin)
+        if is_simulated(file.name) and not (camera and camera.station.simulated):
             return State.PROBLEM, "simulated frames cannot join a real station's nights"
-        if camera is None:
-            file.question, file.clues = _question(clues, file.source.name), asdict(clues)
-            return State.UNKNOWN_CAMERA, ""
-        if not camera.task_name:
-            return (
-                State.SET_ASIDE,
-                f"{camera} looks for neither bubbles nor aurora: kept, not classified",
-            )
-        return self._add_frames(file, contents.frames, camera)
+        file.camera = camera
+        if camera and not camera.task_name:
+            reason = f"{camera} looks for neither bubbles nor aurora: kept, not classified"
+            return State.SET_ASIDE, reason
+        times = dating.clock_times(file, contents, clues, camera) if camera else None
+        if camera is None or times is None:
+            file.question, file.clues = question, asdict(clues)
+            undated = camera or clues.needs_start
+            return State.UNDATED if undated else State.UNKNOWN_CAMERA, ""
+        return self._add_frames(file, contents, times, camera)
+
+    def _camera(self, known_id: int | None, origin: Origin) -> Camera | None:
+        camera = Camera.objects.filter(pk=known_id or 0).first() or recognize(origin, self.upload)
+        if camera and not camera.station.admit(self.upload.owner):
+            raise NotYoursError(camera.station.code)
+        prefetch_related_objects([camera] if camera else [], "setups")
+        return camera
 
     def _add_frames(
-        self, file: UploadedFile, frames: list[FrameFacts], camera: Camera
-    ) -> tuple[State, str]:
-        by_night: dict[Night, list[Frame]] = defaultdict(list)
+        self, file: UploadedFile, contents: Contents, times: list[datetime | None], camera: Camera
+    ) -> Outcome:
+        by_night: dict[date, list[Frame]] = defaultdict(list)
         problems = []
-        for facts in frames:
+        for facts, clock_time in zip(contents.frames, times, strict=True):
             try:
-                time = _utc(facts.time, camera)
-                night = self.night(camera, night_of(time, camera.longitude_deg))
+                time = dating.in_utc(clock_time, camera)
             except ValueError as error:
                 problems.append(str(error))
                 continue
-            heavens = sun_and_moon(time, camera.latitude_deg, camera.longitude_deg)
-            columns = {**vars(facts), **vars(heavens), "time": time}
-            by_night[night].append(Frame(night=night, source=file.source, **columns))
-        added = sum(_add_to_night(night, rows) for night, rows in by_night.items())
-        if problems:
-            some = f"{len(problems)} of its {len(frames)} frames left out: " if by_night else ""
-            return State.PROBLEM, some + problems[0]
-        if added:
-            return State.ADDED, ""
-        night, rows = by_night.popitem()
-        return State.DUPLICATE, _why_not_added(file, night, rows[0])
-
-    def _night(self, camera: Camera, day: date) -> Night:
-        # Locked, so that two uploads of one night take turns.
-        night, _ = Night.objects.select_for_update().get_or_create(
-            camera=camera, date=day, defaults={"owner": self.upload.owner}
-        )
-        if not self.upload.editable_nights().filter(pk=night.pk).exists():
-            raise ValueError(
-                "someone else has uploaded this camera's night; ask them or an admin to add to it"
+            columns = {**vars(facts), **vars(sun_and_moon(time, *camera.place_deg)), "time": time}
+            by_night[night_of(time, camera.longitude_deg)].append(
+                Frame(source=file.source, **columns)
             )
-        self.upload.nights.add(night)
-        return night
+        rivals = [
+            self._night(camera, day).add(frame) for day, rows in by_night.items() for frame in rows
+        ]
+        file.night = self._night(camera, max(by_night)).night if by_night else None
+        if problems:
+            some = f"{len(problems)} of its {len(times)} frames left out: " if by_night else ""
+            return State.PROBLEM, some + problems[0]
+        if None in rivals:
+            return State.ADDED, ""
+        # Nothing to say of the same file again. Another at the same time may be another camera's.
+        others = [r for r in rivals if r and file.source and r.sha256 != file.source.sha256]
+        reason = f"this camera already has a frame at that time, from {others[0]}" if others else ""
+        return State.DUPLICATE, reason
+
+    def _night(self, camera: Camera, day: date) -> NightFrames:
+        if (camera.pk, day) not in self.nights:
+            # Locked, so that two uploads of one night take turns.
+            locked = Night.objects.select_for_update(no_key=True)
+            night, _ = locked.get_or_create(camera=camera, date=day)
+            self.upload.nights.add(night)
+            self.nights[camera.pk, day] = NightFrames(night)
+        return self.nights[camera.pk, day]
 
 
-def _utc(time: datetime | None, camera: Camera) -> datetime:
-    if time is None:
-        raise ValueError(NO_TIME)
-    if time.year not in PLAUSIBLE_YEARS:
-        raise ValueError(f"it is dated {time.date()}, so the camera's clock was wrong")
-    return to_utc(time, camera.clock_zone)
-
-
-def _add_to_night(night: Night, frames: list[Frame]) -> int:
-    """Of two copies of a frame the deeper counts, whichever came first."""
-    held = {_key(f): f for f in night.frames.filter(time__in=[frame.time for frame in frames])}
-    new = {_key(f): f for f in frames if _key(f) not in held or f.bits > held[_key(f)].bits}
-    if new:
-        Frame.objects.filter(pk__in=[held[key].pk for key in new if key in held]).delete()
-        Frame.objects.bulk_create(new.values())
-        Night.objects.filter(pk=night.pk).mark_changed()
-    return len(new)
-
-
-def _key(frame: Frame) -> tuple[datetime, int, int]:
-    return frame.time, frame.height_px, frame.width_px
-
-
-def _why_not_added(file: UploadedFile, night: Night, frame: Frame) -> str:
-    """Nothing for the same file again. Another file at the same time may be another camera's."""
-    rivals = night.frames.filter(
-        time=frame.time, height_px=frame.height_px, width_px=frame.width_px
-    )
-    rival = rivals.exclude(source__sha256=file.source.sha256).first()
-    return (
-        f"this camera already has a frame at that time, from {rival.source.name}" if rival else ""
-    )
-
-
-def _question(clues: Clues, name: str) -> str:
-    origin = clues.origin
-    folder = "" if origin.network else folder_kind(name)
-    parts = (origin.station, origin.instrument, origin.filter, clues.needs_zone, folder)
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+def _unreadable(name: str, problem: str) -> Outcome:
+    return (State.SET_ASIDE, STRAY_REASON) if STRAY.search(name) else (State.PROBLEM, problem)

@@ -1,12 +1,19 @@
 from django.urls import path
 
-from webapp.uploads import views
+from webapp.uploads import camera_views, views
 
 urlpatterns = [
-    path("", views.new, name="upload-new"),
-    path("<int:pk>/", views.detail, name="upload"),
-    path("<int:pk>/file", views.put_file, name="upload-file"),
-    path("<int:pk>/submit", views.submit, name="upload-submit"),
-    path("<int:pk>/progress", views.progress, name="upload-progress"),
-    path("<int:pk>/retry", views.retry, name="upload-retry"),
+    path("uploads/", views.new, name="upload-new"),
+    path("uploads/<int:pk>/", views.detail, name="upload"),
+    path("uploads/<int:pk>/submit", views.submit, name="upload-submit"),
+    path("uploads/<int:pk>/progress", views.progress, name="upload-progress"),
+    path("uploads/<int:pk>/retry", views.retry, name="upload-retry"),
+    path("uploads/<int:pk>/discard", views.discard, name="upload-discard"),
+    path("cameras/<int:pk>/", camera_views.camera, name="camera"),
+    path("cameras/<int:pk>/delete", camera_views.delete_camera, name="camera-delete"),
+    path(
+        "cameras/<int:pk>/setups/<int:setup_pk>/delete",
+        camera_views.delete_setup,
+        name="setup-delete",
+    ),
 ]

@@ -1,66 +1,62 @@
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from webapp.archive.models import Camera
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
+from webapp.keeping import removal
 from webapp.uploads import receiving
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.progress import jobs_of, progress_of
 from webapp.uploads.questions import CameraForm, open_questions
 
-
-def _own_uploads(request: HttpRequest) -> QuerySet[Upload]:
-    return Upload.objects.filter(owner=request.user.pk)
-
-
-def _upload_or_404(request: HttpRequest, pk: int) -> Upload:
-    uploads = Upload.objects.all() if request.user.is_superuser else _own_uploads(request)
-    return get_object_or_404(uploads, pk=pk)
+State = UploadedFile.State
+LISTED_FILES = 300
+ASKED_AT_ONCE = 10
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+def upload_or_404(request: HttpRequest, pk: int) -> Upload:
+    own = Q() if request.user.is_superuser else Q(owner=request.user.pk)
+    return get_object_or_404(Upload.objects.filter(own), pk=pk)
+
+
+@require_safe
 @login_required
 def new(request: HttpRequest) -> HttpResponse:
-    if request.method == "POST":
-        upload = Upload.objects.create(owner_id=request.user.pk)
-        return JsonResponse({"url": upload.get_absolute_url()}, status=201)
-    recent = _own_uploads(request).annotate(file_count=Count("files")).filter(file_count__gt=0)
-    return render(request, "uploads/new.html", {"recent": recent.order_by("-pk")[:10]})
+    own = Q(owner=request.user.pk) | (Q(owner=None) if request.user.is_superuser else Q())
+    recent = Upload.objects.filter(own, file_count__gt=0, data_set=False).order_by("-pk")[:10]
+    return render(request, "uploads/new.html", {"recent": recent})
 
 
-@require_http_methods(["PUT"])
+@require_POST
 @login_required
-def put_file(request: HttpRequest, pk: int) -> HttpResponse:
-    """One request a file: a form would stop at 100 files and drop their folders."""
-    upload = _upload_or_404(request, pk)
-    try:
-        size_bytes = int(request.GET["size"])
-        receiving.receive(upload, request.GET["name"], size_bytes, request.read)
-    except receiving.RefusedError as error:
-        return JsonResponse({"error": str(error)}, status=400)
-    except (KeyError, ValueError):
-        return JsonResponse({"error": "give the file's name and size"}, status=400)
-    return HttpResponse(status=204)
+def discard(request: HttpRequest, pk: int) -> HttpResponse:
+    upload = upload_or_404(request, pk)
+    removal.delete_unused_files(list(upload.files.values_list("pk", flat=True)))
+    return redirect(upload)
 
 
 @require_POST
 @login_required
 def submit(request: HttpRequest, pk: int) -> HttpResponse:
-    upload = _upload_or_404(request, pk)
+    upload = upload_or_404(request, pk)
     receiving.submit(upload)
+    if upload.data_set:
+        return redirect(reverse("train", query={**request.GET.dict(), "data_set": pk}))
     return redirect(upload)
 
 
 @require_POST
 @login_required
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
-    upload = _upload_or_404(request, pk)
+    upload = upload_or_404(request, pk)
     ledger.retry(jobs_of(upload))
     return redirect(upload)
 
@@ -69,7 +65,7 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 @never_cache
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
-    state = progress_of(_upload_or_404(request, pk))
+    state = progress_of(upload_or_404(request, pk))
     return JsonResponse({**vars(state), "text": str(state)})
 
 
@@ -77,13 +73,15 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 @never_cache
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    upload = _upload_or_404(request, pk)
+    upload = upload_or_404(request, pk)
     # First: if the work ends while this page is built, the page asks again and reloads.
     state = progress_of(upload)
+    if upload.data_set:
+        return redirect("data-sets")
     asked = request.POST.get("question")
     questions = [
         CameraForm(upload, question, request.POST if question == asked else None)
-        for question in open_questions(upload)
+        for question in open_questions(upload)[:ASKED_AT_ONCE]
     ]
     for form in questions:
         if form.is_valid():
@@ -95,12 +93,25 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _outcome(upload: Upload) -> dict[str, Any]:
     counts = dict(upload.files.values_list("state").annotate(Count("pk")))
-    files = upload.files.select_related("source").order_by("source__name")
+    files = upload.files.order_by("name")
     nights = upload.editable_nights().filter(uploads=upload)
+    set_aside = files.exclude(state=State.PROBLEM).exclude(reason="")
     return {
-        "counts": [(counts[s], s.label) for s in UploadedFile.State if s in counts],
-        "problems": files.filter(state=UploadedFile.State.PROBLEM),
-        "set_aside": files.exclude(state=UploadedFile.State.PROBLEM).exclude(reason=""),
+        "counts": [(counts[s], s.label) for s in State if s in counts],
+        "cameras": _recognized(upload),
+        "problems": files.filter(state=State.PROBLEM)[:LISTED_FILES],
+        "unlisted_problems": max(0, counts.get(State.PROBLEM, 0) - LISTED_FILES),
+        "set_aside": set_aside[:LISTED_FILES],
+        "unlisted_set_aside": max(0, set_aside.count() - LISTED_FILES),
+        "has_leftovers": files.filter(night=None).exclude(state=State.UNPACKED).exists(),
         "nights": nights.select_related("camera__station", "summary").order_by("date", "camera"),
         "failed_jobs": jobs_of(upload).filter(state=Job.State.FAILED),
     }
+
+
+def _recognized(upload: Upload) -> list[tuple[Any, ...]]:
+    """Each camera, with its files, frames and nights."""
+    totals = upload.files.exclude(camera=None).values_list("camera")
+    rows = list(totals.annotate(Count("pk"), Sum("frame_count"), Count("night", distinct=True)))
+    cameras = Camera.objects.select_related("station").in_bulk([row[0] for row in rows])
+    return sorted(((cameras[pk], *rest) for pk, *rest in rows), key=lambda row: str(row[0]))

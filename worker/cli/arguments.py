@@ -52,6 +52,9 @@ def build_parser() -> argparse.ArgumentParser:
     importing.add_argument(
         "--owner", metavar="USERNAME", help="default: only admins see the nights"
     )
+    importing.add_argument(
+        "--watch", action="store_true", help="keep taking files as they appear in the folders"
+    )
     _add_files(importing)
     camera = importing.add_argument_group("answers for an unknown camera")
     camera.add_argument("--station", metavar="CODE")
@@ -61,20 +64,53 @@ def build_parser() -> argparse.ArgumentParser:
     camera.add_argument("--instrument", metavar="NAME", help="tells a station's cameras apart")
     camera.add_argument("--filter", help="a wavelength in nm, or white, colour, OH")
     camera.add_argument("--task", choices=[*TASKS, "none"])
+    camera.add_argument("--start-time", metavar="TIME", help="for files without times: the first")
+    camera.add_argument("--cadence", metavar="SECONDS", help="for those: from frame to frame")
 
     export = command("export", "listing:export", "archive", "write a table of the archive")
-    export.add_argument("table", choices=["frames", "nights", "events"])
+    export.add_argument("table", choices=["frames", "nights", "events", "climatology", "labels"])
+    export.add_argument("--station", metavar="CODES", help="between commas")
+    export.add_argument("--task", choices=TASKS)
+    export.add_argument("--since", metavar="DATE")
+    export.add_argument("--until", metavar="DATE")
+    export.add_argument("--model", metavar="HASH", help="only nights that it classified")
+    export.add_argument("--reviewed-only", action="store_true", help="for a climatology")
+    export.add_argument("--min-hours", metavar="H", help="for a climatology: what a night needs")
     export.add_argument(
         "--simulated", action="store_true", help="the simulated nights, not the real ones"
     )
+    export.add_argument("--output", type=_new_file, metavar="FILE", help="netCDF if it ends in .nc")
+
+    doctor = command("doctor", "keeping:check", "archive", "check files against hashes and rows")
+    doctor.add_argument("--quick", action="store_true", help="do not read the files")
+    doctor.add_argument("--tidy", action="store_true", help="remove files that nothing uses")
+    backup = command("backup", "keeping:back_up", "archive", "make or update a backup")
+    restore = command("restore", "keeping:restore", "django", "fill an empty archive from a backup")
+    for keeping in (backup, restore):
+        keeping.add_argument("folder", metavar="FOLDER", type=Path)
 
     models = command("models", "listing:models", "archive", "list model versions")
     models.add_argument(
         "--activate", type=int, metavar="ID", help="first make it the one for new nights"
     )
 
+    models.add_argument("--reprocess", choices=TASKS, help="bring older nights over to it too")
+
     train = command("train", "training:train", "archive", "train, score and register a model")
-    _add_labelled_data(train)
+    _add_labelled_data(train, nargs="?")
+    train.add_argument(
+        "--reviewed",
+        metavar="CODE",
+        action="append",
+        default=[],
+        help="a station's reviewed frames",
+    )
+    train.add_argument(
+        "--without-starter",
+        dest="with_starter",
+        action="store_false",
+        help="learn from these alone",
+    )
     train.add_argument("--recipe", help="see docs/training.md; default: the task's quick one")
     train.add_argument(
         "--split",
@@ -129,7 +165,9 @@ def build_parser() -> argparse.ArgumentParser:
     web.add_argument("--host", default="127.0.0.1")
     web.add_argument("--port", type=_port, default=8000)
     worker = command("worker", "services:worker", "django", "run one worker alone")
-    worker.add_argument("--queues", default="cpu,gpu", help="default: %(default)s")
+    worker.add_argument("--queues", type=_queues, help="default: cpu, and gpu too if it has one")
+    health = command("health", "services:health", "django", "exit with 0 if a service is well")
+    health.add_argument("service", choices=["worker", "sweeper"])
     command("sweeper", "services:sweeper", "django", "run the sweeper alone")
     django = command(
         "django", "services:django", "django", "run a Django command, such as changepassword"
@@ -139,7 +177,12 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _add_files(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a file or a folder")
+    parser.add_argument(
+        "paths", metavar="PATH", nargs="+", type=Path, help="a file, folder or archive"
+    )
+    parser.add_argument(
+        "--date-order", choices=["dmy", "mdy", "ymd"], help="for names such as 05-06-2024"
+    )
     parser.add_argument(
         "--clock-zone",
         metavar="ZONE",
@@ -148,9 +191,11 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_labelled_data(parser: argparse.ArgumentParser) -> None:
+def _add_labelled_data(parser: argparse.ArgumentParser, nargs: str | None = None) -> None:
     parser.add_argument("--task", required=True, choices=TASKS)
-    parser.add_argument("data", metavar="DATA", type=_existing, help=f"{DATA_HELP}, or OATH")
+    parser.add_argument(
+        "data", metavar="DATA", nargs=nargs, type=_existing, help=f"{DATA_HELP}, or OATH"
+    )
     parser.add_argument(
         "--mistakes", type=_new_file, metavar="PNG", help="draw a sheet of them here"
     )
@@ -160,6 +205,12 @@ def _count(text: str, least: int = 1) -> int:
     if not text.isdecimal() or int(text) < least:
         raise argparse.ArgumentTypeError(f"expected a whole number, {least} or more")
     return int(text)
+
+
+def _queues(text: str) -> str:
+    if not set(text.split(",")) <= {"cpu", "gpu", "train"}:
+        raise argparse.ArgumentTypeError("expected cpu, gpu or train, between commas")
+    return text
 
 
 def _side(text: str) -> int:

@@ -9,7 +9,6 @@ import numpy as np
 from classifier.arrays import Array
 from classifier.models import Model, load_model
 from classifier.readers import Origin
-from classifier.readers.stations import known_stations
 from classifier.sky.contrast import to_grey
 from classifier.sky.disc_finding import find_disc
 from classifier.sky.ephemeris import sun_and_moon
@@ -70,7 +69,7 @@ def _prepared_frames(
         # Once a file, since a folder may mix cameras.
         if frame.index == 0 or grey.shape != shape:
             disc, shape = find_disc([grey]), grey.shape
-        time = time_utc(name, frame, options.clock_zone, report)
+        time = time_utc(name, frame, options, report)
         moon_altitude_deg = _moon_altitude_deg(time, frame.origin)
         yield (
             model.prepare(grey, disc),
@@ -81,7 +80,6 @@ def _prepared_frames(
 
 
 def _moon_altitude_deg(time: datetime | None, origin: Origin) -> float | None:
-    place = known_stations().get(origin.station, origin) if origin.latitude_deg is None else origin
-    if time is None or place.latitude_deg is None or place.longitude_deg is None:
+    if time is None or origin.place_deg is None:
         return None
-    return sun_and_moon(time, place.latitude_deg, place.longitude_deg).moon_altitude_deg
+    return sun_and_moon(time, *origin.place_deg).moon_altitude_deg

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from webapp.tables import write_csv
-from worker.cli.files import Report, frames_under, time_utc
+from worker.cli.files import Report, clock_time, frames_under, time_utc
 
 COLUMNS = (
     "file,frame,network,station,filter,time_utc,height,width,dtype,min,max,channels,clock_time"
@@ -25,9 +25,9 @@ def _rows(options: Namespace, report: Report) -> Iterator[list[object]]:
         counts = pixels[np.isfinite(pixels)]
         yield [
             *(name, frame.index, origin.network, origin.station, origin.filter),
-            time_utc(name, frame, options.clock_zone, report),
+            time_utc(name, frame, options, report),
             *(*pixels.shape[:2], pixels.dtype.name),
             *((counts.min(), counts.max()) if counts.size else (None, None)),
             pixels.shape[2],
-            frame.time and frame.time.replace(tzinfo=None),
+            (time := clock_time(frame, options.date_order)) and time.replace(tzinfo=None),
         ]

@@ -3,31 +3,42 @@
 import sys
 from argparse import Namespace
 
-from webapp.archive.exports import TABLES
+from classifier.training.label_tables import DataError
+from webapp.api.exports import build_table
 from webapp.archive.models import Night
+from webapp.climatology.selection import ClimatologyFilter
+from webapp.downloads import write_table
 from webapp.tables import write_csv
 from webapp.training import registry
 from webapp.training.models import ModelVersion
 
 
-def export(options: Namespace) -> int:
-    nights = Night.objects.filter(camera__station__simulated=options.simulated)
-    if waiting := nights.unsettled().count():
+def export(options: Namespace) -> None:
+    form, nights = ClimatologyFilter(vars(options)), Night.objects.all()
+    for name, errors in form.errors.items():
+        raise DataError(f"--{name.replace('_', '-')}: {errors[0]}")
+    unsettled = nights.filter(camera__station__simulated=options.simulated).unsettled()
+    if waiting := unsettled.count():
         print(
             f"Still being processed, so missing or out of date here: {waiting} night(s).",
             file=sys.stderr,
         )
-    write_csv(TABLES[options.table](nights), sys.stdout)
-    return 0
+    table, about = build_table(options.table, form, nights)
+    if options.output is None:
+        write_csv(table, sys.stdout)
+    else:
+        with options.output.open("w+b") as file:
+            write_table(table, options.output.name, file, about)
 
 
-def models(options: Namespace) -> int:
+def models(options: Namespace) -> None:
     if options.activate is not None:
         version = ModelVersion.objects.filter(pk=options.activate).first()
         if version is None:
-            print(f"There is no model {options.activate}.", file=sys.stderr)
-            return 1
+            raise DataError(f"There is no model {options.activate}.")
         registry.activate(version)
+    if options.reprocess:
+        count = registry.reprocess(options.reprocess)
+        print(f"Workers will classify {count} night(s) again.", file=sys.stderr)
     columns = ("id", "task", "recipe", "active", "starter", "sha256")
     write_csv([columns, *ModelVersion.objects.order_by("pk").values_list(*columns)], sys.stdout)
-    return 0

@@ -1,32 +1,44 @@
 """The long-running processes, one command each."""
 
+import socket
+import time
 from argparse import Namespace
 
-import waitress
+from django.conf import settings
 from django.core.management import execute_from_command_line
 
-from webapp.uploads.receiving import MAX_FILE_BYTES
+from webapp.jobs import workers
 from worker.supervisor import exit_with_supervisor
-from worker.sweeper import sweep_forever
+from worker.sweeper import PULSE, sweep_forever
 
 
 def web(options: Namespace) -> None:
-    from webapp.wsgi import application
+    from worker.serving import serve
 
     exit_with_supervisor()
-    waitress.serve(
-        application,
-        host=options.host,
-        port=options.port,
-        threads=8,
-        max_request_body_size=MAX_FILE_BYTES + 1,
-    )
+    serve(options.host, options.port)
+
+
+def health(options: Namespace) -> str | None:
+    """For a container's health check."""
+    if options.service == "worker":
+        well = workers.alive().filter(name__startswith=f"{socket.gethostname()} ").exists()
+    else:
+        well = PULSE.exists() and time.time() - PULSE.stat().st_mtime < settings.JOB_LEASE_S
+    return None if well else f"No {options.service} on this machine has been heard from lately."
 
 
 def worker(options: Namespace) -> None:
-    from worker.app import app
+    from worker.app import app, start_heartbeat
 
     exit_with_supervisor()
+    queues, device = options.queues, ""
+    if queues != "train":  # that one is mostly idle, and loads torch when it has work
+        from classifier import compute
+
+        device = compute.describe()
+        queues = queues or ("gpu,cpu" if compute.device().type == "cuda" else "cpu")
+    start_heartbeat(queues, device)
     # Solo: CUDA does not survive a fork, and the model stays loaded between jobs.
     quiet = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
     app.start(
@@ -35,7 +47,7 @@ def worker(options: Namespace) -> None:
             "worker",
             "--pool=solo",
             "--concurrency=1",
-            f"--queues={options.queues}",
+            f"--queues={queues}",
             *quiet,
         ]
     )

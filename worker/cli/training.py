@@ -4,59 +4,67 @@ import hashlib
 import shutil
 import sys
 from argparse import Namespace
-from dataclasses import asdict
 from pathlib import Path
 
 from django.conf import settings
 
-from classifier.models import load_model, save_model
 from classifier.tasks import TASKS
 from classifier.training.datasets import DataSet
+from classifier.training.design import Design, design
+from classifier.training.evaluation import draw_mistakes
 from classifier.training.label_tables import DataError
 from classifier.training.loop import show_progress
-from classifier.training.recipes import Run, recipes_for
+from classifier.training.recipes import Run, carry_out
 from classifier.training.sources import open_data
-from classifier.training.splits import SPLITS
-from webapp.training import registry
-from worker.cli.scoring import print_scores, score
+from webapp.archive.models import Camera
+from webapp.training import registry, stored_frames
+from worker.cli.scoring import print_scores
 
 
 def train(options: Namespace) -> None:
-    task = TASKS[options.task]
-    recipes = recipes_for(task)
-    name = options.recipe or next(iter(recipes))
-    if name not in recipes:
-        raise DataError(f"The recipes for {task.name} are {', '.join(recipes)}.")
-    with open_data(options.data, task) as data:
-        split = SPLITS[options.split](data, options.fold)
-        training, test = data[~split.test], data[split.test]
-        source = f"{data.credit or options.data.resolve().name}: {len(training)} frames"
-        print(f"Training {name} on {source}. Split {split.description}.", file=sys.stderr)
-        checkpoints = _checkpoint_folder(training, name, options.steps)
-        model = recipes[name].train(training, Run(checkpoints, show_progress, options.steps))
-        # Scored as it will be served, from its file.
-        scores = score(load_model(save_model(model, name)), test, options.mistakes)
-    metrics = {"scores": [asdict(score) for score in scores]}
-    saved = save_model(
-        model, name, training_data=[source], split=split.description, metrics=metrics
+    if not options.data and not options.reviewed:
+        raise DataError("Give DATA, or --reviewed and a station's code.")
+    reviewed = _reviewed(options.task, options.reviewed)
+    if options.data is None:
+        return _train(reviewed, options)
+    with open_data(options.data, TASKS[options.task]) as data:
+        return _train(reviewed + data, options)
+
+
+def _reviewed(task: str, codes: list[str]) -> DataSet:
+    frames = []
+    for code in codes:
+        cameras = Camera.objects.filter(task_name=task, station__code=code.upper())
+        if not (own := stored_frames.reviewed_frames(stored_frames.people_said(cameras))):
+            raise DataError(f"{code} has no reviewed frames for {task}.")
+        frames += own
+    return DataSet(TASKS[task], frames, f"Reviewed frames of {', '.join(codes)}" if codes else "")
+
+
+def _train(data: DataSet, options: Namespace) -> None:
+    rival_nights = registry.active(options.task).training_nights
+    plan = design(
+        data, options.recipe, options.with_starter, rival_nights, options.split, options.fold
     )
-    version = registry.register(saved)
+    print(*plan.describe(), sep="\n", file=sys.stderr)
+    checkpoints = _checkpoint_folder(plan, options.steps)
+    saved, scores, probabilities = carry_out(plan, Run(checkpoints, show_progress, options.steps))
+    version = registry.register(saved, stored_frames.to_json(plan.test.frames))
     shutil.rmtree(checkpoints)
+    if options.mistakes:
+        draw_mistakes(plan.test, probabilities, options.mistakes)
     if options.output:
         options.output.write_bytes(saved)
-    print_scores(scores, split.description)
+    print_scores(scores, plan.split)
     print(f"Registered. To use it: nightglow models --activate {version.pk}", file=sys.stderr)
 
 
-def _checkpoint_folder(data: DataSet, recipe: str, steps: int | None) -> Path:
+def _checkpoint_folder(plan: Design, steps: int | None) -> Path:
     """Named for the run, so that the same command resumes it and no other does."""
-    run = hashlib.sha256(f"{recipe} {steps}".encode())
-    for frame in data.frames:
-        run.update(
-            f"{frame.path.name} {frame.path.stat().st_size} {frame.index} {frame.label}".encode(
-                errors="replace"
-            )
-        )
+    sizes = [f.path.stat().st_size for f in plan.training.frames if f.path.is_file()]
+    run = hashlib.sha256(
+        f"{plan.recipe} {plan.with_starter} {steps} {plan.digest} {sizes}".encode()
+    )
     folder: Path = settings.HOME / "checkpoints" / run.hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     return folder

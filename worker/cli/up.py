@@ -11,10 +11,9 @@ from webapp.accounts import first_admin
 from webapp.archive.models import Night
 from webapp.uploads.models import Upload
 from worker.demo import add_demo_nights
-from worker.supervisor import Supervisor, core_count
+from worker.supervisor import MAX_DEFAULT_WORKERS, Supervisor, core_count
 
 HOST = "127.0.0.1"
-MAX_DEFAULT_WORKERS = 4
 
 
 def setup(options: Namespace) -> None:
@@ -41,7 +40,10 @@ def run(options: Namespace) -> int:
     connection.close()
     workers = options.workers or min(core_count(), MAX_DEFAULT_WORKERS)
     commands = [["web", f"--port={options.port}"], ["sweeper"], *[["worker"]] * workers]
-    with Supervisor(commands, threads_each=max(1, core_count() // workers)) as supervisor:
+    commands.append(["worker", "--queues=train"])  # of its own, so that uploads go on meanwhile
+    supervisor = Supervisor(commands, threads_each=max(1, core_count() // workers))
+    supervisor.stop_on_signals()
+    with supervisor:
         while not supervisor.stopping and not _listening(options.port):
             supervisor.watch(0.1)
         print(f"Data is kept in {settings.HOME}. Ctrl-C stops everything.")

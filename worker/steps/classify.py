@@ -1,16 +1,22 @@
-"""Frames -> predictions, and their part of the keogram."""
+"""Frames -> predictions, and a reel of their previews and keogram cuts."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 import safetensors.numpy
 
-from classifier.models import Model, load_model
+from classifier.arrays import Array
+from classifier.models import Model, explain_all, load_model
 from classifier.nights.keogram import zenith_cuts
+from classifier.sky import previews
 from classifier.sky.contrast import to_grey
+from classifier.sky.horizon import above_horizon
+from classifier.sky.lens import Lens
 from classifier.sky.quality import is_corrupt
 from webapp import blobs
-from webapp.archive.models import Frame, Night, Prediction
+from webapp.archive.models import Frame, Night, Prediction, Reel
 from webapp.archive.pixels import with_pixels
 from webapp.jobs.models import Job
 from webapp.training.models import ModelVersion
@@ -22,41 +28,68 @@ def loaded_model(sha256: str) -> Model:
     return load_model(blobs.read_bytes(sha256))
 
 
+@dataclass
+class NewReel:
+    night: Night
+    jpegs: dict[int, bytes] = field(default_factory=dict)
+    cuts: list[Array] = field(default_factory=list)
+    corrupt_ids: list[int] = field(default_factory=list)
+
+    def add(self, frame: Frame, pixels: Array, grey: Array) -> None:
+        night, small = self.night, previews.reduced(grey)
+        sky = night.disc.inner(night.sky_share)
+        small_sky = sky.scaled(1 / previews.reduction(grey.shape))
+        self.jpegs[frame.pk] = previews.preview(pixels, small, sky)
+        self.cuts.append(zenith_cuts(small, Lens(small_sky, 90, night.north_deg, night.mirrored)))
+        if is_corrupt(grey, sky):
+            self.corrupt_ids.append(frame.pk)
+
+    def store(self) -> Reel:
+        cuts = {"frame_ids": np.array(list(self.jpegs)), "cuts": np.stack(self.cuts)}
+        return Reel(
+            night=self.night,
+            cuts=blobs.store_bytes(safetensors.numpy.save(cuts)),
+            previews=blobs.store_bytes(previews.pack_reel(self.jpegs)),
+        )
+
+
 def run(job: Job) -> Save:
     night = Night.objects.select_related("camera").get(jobs=job)
     version = ModelVersion.objects.get(job=job)
     model = loaded_model(version.sha256)
-    frames, prepared, cuts, corrupt_ids = [], [], [], []
-    for frame, pixels in with_pixels(night.sky_frames().filter(pk__in=job.items)):
-        grey = to_grey(pixels)
-        frames.append(frame)
-        prepared.append(model.prepare(grey, night.disc))
-        cuts.append(zenith_cuts(grey, night.disc))
-        if is_corrupt(grey, night.disc):
-            corrupt_ids.append(frame.pk)
-    if not frames:  # better copies have replaced them all
-        return lambda: None
+    frames = Frame.objects.filter(pk__in=job.items).order_by("time")
+    predicted_ids = set(frames.filter(predictions__model=version).values_list("pk", flat=True))
+    new_reel, new_frames = NewReel(night), []
+
+    def prepared(pictures: Iterable[tuple[Frame, Array]]) -> Iterator[Array]:
+        for frame, pixels in pictures:
+            grey = to_grey(pixels)
+            if frame.reel_id is None:
+                new_reel.add(frame, pixels, grey)
+            if frame.pk not in predicted_ids:
+                new_frames.append(frame)
+                yield model.prepare(*above_horizon(grey, night.disc, night.sky_share))
+
+    answers = list(explain_all(model, prepared(with_pixels(frames))))
     predictions = [
         Prediction(
-            frame=frame,
+            frame_id=frame.pk,
             model=version,
             # Without the empty parts: there is one of these for every frame.
             explanation={name: value for name, value in vars(explanation).items() if value},
             **vars(night.camera.task.verdict(output, frame.moon_altitude_deg)),
         )
-        for frame, output, explanation in zip(
-            frames, *model.explain(np.stack(prepared)), strict=True
-        )
+        for frame, (output, explanation) in zip(new_frames, answers, strict=True)
     ]
-    piece = {"frame_ids": np.array([frame.pk for frame in frames]), "cuts": np.stack(cuts)}
-    piece_sha256 = blobs.store_bytes(safetensors.numpy.save(piece))
+    reel = new_reel.store() if new_reel.cuts else None
 
     def save() -> None:
-        Prediction.objects.bulk_create(predictions)
-        Frame.objects.filter(pk__in=job.items, corrupt=True).update(corrupt=False)
-        Frame.objects.filter(pk__in=corrupt_ids).update(corrupt=True)
-        night.keogram_pieces.create(sha256=piece_sha256)
-        # Their events may now run on into this night.
-        Night.objects.filter(pk__in=night.adjoining_ids()).mark_changed()
+        Night.objects.select_for_update(no_key=True).get(pk=night.pk)
+        left = set(frames.values_list("pk", flat=True))  # better copies may have replaced some
+        Prediction.objects.bulk_create(p for p in predictions if p.frame_id in left)
+        if reel:
+            reel.save()
+            frames.filter(pk__in=new_reel.jpegs).update(reel=reel, corrupt=False)
+            frames.filter(pk__in=new_reel.corrupt_ids).update(corrupt=True)
 
     return save

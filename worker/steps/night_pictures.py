@@ -1,39 +1,78 @@
-"""The pictures that a summary stores, by the names of its columns."""
+"""The pictures that a summary stores, and what they show."""
 
 import imagecodecs
 import numpy as np
 import safetensors.numpy
 
 from classifier.arrays import Array
-from classifier.nights.keogram import draw_keogram
-from classifier.nights.timeline import Timeline
-from classifier.sky import display
+from classifier.nights.keogram import CUT_PX, draw_keogram
 from webapp import blobs
-from webapp.archive.models import Frame, Night
-from webapp.archive.pixels import pixels_of
+from webapp.archive.counting import Count
+from webapp.archive.models import Frame, Highlight
+from webapp.archive.pixels import store_cover
+
+# An automatic exposure puts a daytime sky well above this, in 8 bits.
+DARK_COUNTS = 64
+SURE = 0.9
 
 
-def keograms(night: Night, frames: list[Frame], timeline: Timeline) -> dict[str, str]:
-    cuts_by_id: dict[int, Array] = {}
-    for piece in night.keogram_pieces.order_by("pk"):
-        arrays = safetensors.numpy.load(blobs.read_bytes(piece.sha256))
-        cuts_by_id.update(zip(arrays["frame_ids"].tolist(), arrays["cuts"], strict=True))
-    cuts = np.stack([cuts_by_id[frame.pk] for frame in frames], axis=1)
-    return {
-        name: blobs.store_bytes(bytes(imagecodecs.png_encode(draw_keogram(cut, timeline))))
-        for name, cut in zip(("vertical_keogram", "horizontal_keogram"), cuts, strict=True)
-    }
+class NightPictures:
+    def __init__(self, counted: Count, confidences: Array) -> None:
+        self.counted, self.night, self.confidences = counted, counted.night, confidences
+        by_id: dict[int, Array] = {}
+        for reel in self.night.reels.order_by("pk"):
+            arrays = safetensors.numpy.load(blobs.read_bytes(reel.cuts))
+            by_id.update(zip(arrays["frame_ids"].tolist(), arrays["cuts"], strict=True))
+        self.cuts = np.stack([by_id[row.id] for row in counted.rows])  # (frames, 2, CUT_PX)
+        overhead = self.cuts[:, :, CUT_PX // 8 : -CUT_PX // 8].reshape(len(self.cuts), -1)
+        dim, self.brightness, bright = np.percentile(overhead, [10, 50, 90], axis=1)
+        self.contrast = (bright - dim) / (np.abs(bright) + np.abs(dim) + 1e-12)
 
+    def keograms(self) -> dict[str, str]:
+        """By the names of the summary's columns."""
+        drawn = (draw_keogram(self.cuts[:, cut], self.counted.timeline) for cut in range(2))
+        hashes = (blobs.store_bytes(bytes(imagecodecs.png_encode(picture))) for picture in drawn)
+        return dict(zip(("vertical_keogram", "horizontal_keogram"), hashes, strict=True))
 
-def cover(night: Night, frames: list[Frame], in_event: Array) -> dict[str, object]:
-    """From the middle of the best that the night has: an event, usable sky, or any picture."""
-    showing = night.camera.task.event_classes
-    choices = (
-        [f for f, inside in zip(frames, in_event, strict=True) if inside and f.label in showing]
-        or [frame for frame in frames if frame.sky == "usable"]
-        or [frame for frame in frames if not frame.corrupt]
-        or frames
-    )
-    frame = choices[len(choices) // 2]
-    picture = display.as_jpeg(display.cover_picture(pixels_of(frame), night.disc))
-    return {"cover": blobs.store_bytes(picture), "cover_time": frame.time}
+    def highlights(self) -> list[Highlight]:
+        """For each kind of event, the frame with the most contrast and confidence. Best first."""
+        counted, found = self.counted, []
+        scores = self.contrast * np.where(counted.reviewed, 1, self.confidences)
+        for name in sorted(self.night.camera.task.event_classes):
+            showing = np.flatnonzero(counted.in_event & (counted.timeline.labels == name))
+            if showing.size:
+                best = showing[scores[showing].argmax()]
+                frame = self._frame(best)
+                picture = store_cover(frame, self.night)
+                found.append(
+                    Highlight(night=self.night, frame=frame, picture=picture, score=scores[best])
+                )
+        return sorted(found, key=lambda highlight: -highlight.score)
+
+    def save_highlights(self, highlights: list[Highlight]) -> None:
+        self.night.highlights.filter(pinned=False).delete()
+        free = self.night.frames.filter(highlight=None)
+        Highlight.objects.bulk_create(h for h in highlights if free.filter(pk=h.frame_id).exists())
+
+    def cover(self, highlights: list[Highlight]) -> dict[str, object]:
+        """The best that the night has: an event, or the middle of its usable sky or its frames."""
+        if highlights:
+            return {"cover": highlights[0].picture, "cover_time": highlights[0].frame.time}
+        skies = self.counted.timeline.skies
+        choices = (skies == "usable", skies != "corrupt", skies != "")
+        frames = np.flatnonzero(next(choice for choice in choices if choice.any()))
+        frame = self._frame(frames[len(frames) // 2])
+        return {"cover": store_cover(frame, self.night), "cover_time": frame.time}
+
+    def dark_by_day(self) -> int:
+        """Frames of a night sky with the Sun up by their clock, if most of that time is such."""
+        rows, timeline = self.counted.rows, self.counted.timeline
+        by_day = np.array([row.sun_altitude_deg > 0 and not row.corrupt for row in rows])
+        # A deep camera is a sensitive one, which daylight would saturate.
+        dark = np.array([row.bits > 8 for row in rows]) | (self.brightness < DARK_COUNTS)
+        shows_event = np.isin(timeline.labels, list(self.night.camera.task.event_classes))
+        doubtful = int((by_day & (dark | (shows_event & (self.confidences > SURE)))).sum())
+        return doubtful if doubtful > by_day.sum() / 2 else 0
+
+    def _frame(self, index: int | np.integer) -> Frame:
+        return Frame.objects.get(pk=self.counted.rows[index].id)

@@ -1,33 +1,67 @@
-"""Files -> frames in nights."""
+"""Files -> frames in nights; and archives -> more files to read."""
 
-from classifier.readers import UnreadableFileError
+from collections.abc import Iterable
+
+from classifier.readers import RawFrame, UnreadableFileError, looks_readable, read_frames
+from classifier.readers.archives import Allowance, LimitError, is_archive, members
+from webapp import blobs
 from webapp.archive.models import SourceFile
 from webapp.jobs.models import Job
+from webapp.keeping import removal
+from webapp.uploads import receiving
+from webapp.uploads.contents import Contents, FrameFacts, Unpacked
 from webapp.uploads.models import Upload, UploadedFile
-from webapp.uploads.sorting import Contents, FrameFacts, Sorter
+from webapp.uploads.sorting import Sorter
 from worker.steps import Save
 
 
 def run(job: Job) -> Save:
+    upload = Upload.objects.get(jobs=job)
+    allowance = receiving.allowance(upload)
     files = UploadedFile.objects.filter(pk__in=job.items).select_related("source", "camera")
-    found = [(file, _contents(file.source)) for file in files.order_by("source__name")]
+    found = [(f, _examine(f.source, allowance)) for f in files.order_by("name") if f.source]
 
     def save() -> None:
-        sorter = Sorter(Upload.objects.get(jobs=job))
-        for file, contents in found:
-            sorter.sort(file, contents)
+        sorter = Sorter(Upload.objects.select_for_update(no_key=True).get(jobs=job))
+        left = set(files.values_list("pk", flat=True))  # their night may have been deleted
+        sorter.sort([(file, contents) for file, contents in found if file.pk in left])
 
     return save
 
 
-def _contents(source: SourceFile) -> Contents:
+def _examine(source: SourceFile, allowance: Allowance) -> Contents:
+    with blobs.open_blob(source.sha256) as stream:
+        if not is_archive(source.name, stream):
+            return _contents(read_frames(source.name, stream))
+        unpacked: list[Unpacked] = []
+        try:
+            for member in members(source.name, stream, allowance):
+                if member.stream is None:
+                    unpacked.append(Unpacked(member.name, problem=member.problem))
+                elif looks_readable(member.stream):
+                    sha256 = blobs.store(member.stream)
+                    unpacked.append(Unpacked(member.name, sha256, member.stream.seek(0, 2)))
+                else:  # the archive itself keeps it
+                    problem = _contents(read_frames(member.name, member.stream)).problem
+                    unpacked.append(Unpacked(member.name, problem=problem))
+        except LimitError as error:
+            removal.release(member.sha256 for member in unpacked)
+            return Contents(problem=str(error))
+        except UnreadableFileError as error:
+            return Contents(problem=str(error), members=unpacked)
+        return Contents(members=unpacked)
+
+
+def _contents(frames: Iterable[RawFrame]) -> Contents:
     contents = Contents()
     try:
-        for frame in source.read():
+        for frame in frames:
             height_px, width_px = frame.pixels.shape[:2]
             bits = frame.pixels.itemsize * 8
             contents.frames.append(FrameFacts(frame.index, frame.time, height_px, width_px, bits))
-            contents.origin, contents.dark = frame.origin, frame.dark
+            if frame.index == 0:
+                contents.origin, contents.dark = frame.origin, frame.dark
+                contents.time_by_order = frame.time_by_order
     except UnreadableFileError as error:
         contents.problem = str(error)
     return contents

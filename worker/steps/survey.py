@@ -1,46 +1,58 @@
 """A night's frames -> its frame size, its disc, and the jobs that will classify it."""
 
-from django.db.models import Count
+import math
+
+from django.db.models import Count, Q
 
 from classifier.sky.disc import Disc
 from classifier.sky.disc_finding import find_disc
+from classifier.sky.horizon import sky_share
 from webapp.archive.models import Night, Prediction
 from webapp.archive.pixels import with_pixels
-from webapp.jobs import ledger
-from webapp.jobs.models import Job, Queue
-from webapp.training.models import ModelVersion
+from webapp.jobs import ledger, workers
+from webapp.jobs.models import Job
+from webapp.keeping import removal
+from webapp.training import registry
 from worker.steps import Save
 
 SAMPLE_FRAMES = 12
 JOB_FRAMES = 240
+SMALLEST_SHARED_FRAMES = 64
 # Late files move the disc a little. Models are trained to ignore that much.
 SAME_DISC_WITHIN = 0.03
 
+# A change of the first makes predictions stale; of either, keograms and previews.
+SEEN = ("height_px", "width_px", "disc_x_px", "disc_y_px", "disc_radius_px", "sky_share")
+COMPASS = ("north_deg", "mirrored")
+
 
 def run(job: Job) -> Save:
-    night = Night.objects.select_related("camera").get(jobs=job)
-    size_before = night.height_px, night.width_px
-    night.height_px, night.width_px = _usual_size(night)
-    disc = _find_disc(night)
-    resized = size_before != (night.height_px, night.width_px)
-    starts_over = resized or disc.mismatch(night.disc) > SAME_DISC_WITHIN
+    before, night = (Night.objects.select_related("camera").get(jobs=job) for _ in range(2))
+    if not night.frames.exists():  # a change of clock has moved them all
+        return lambda: removal.delete_if_empty(night)
+    setup = night.setup()
+    night.height_px, night.width_px = size_px = _usual_size(night)
+    disc = setup.disc(*size_px)
+    if disc is None:
+        disc = _find_disc(night)
+        resized = size_px != (before.height_px, before.width_px)
+        disc = disc if resized or disc.mismatch(before.disc) > SAME_DISC_WITHIN else before.disc
+    night.disc_x_px, night.disc_y_px, night.disc_radius_px = disc.x_px, disc.y_px, disc.radius_px
+    night.sky_share = sky_share(setup.half_angle_deg, setup.horizon_cut_deg)
+    night.north_deg = setup.north_deg or 0
+    night.mirrored = setup.mirrored and setup.north_deg is not None
+    changed = {name for name in SEEN + COMPASS if getattr(night, name) != getattr(before, name)}
 
     def save() -> None:
-        if starts_over:
-            night.disc_x_px, night.disc_y_px, night.disc_radius_px = (
-                disc.x_px,
-                disc.y_px,
-                disc.radius_px,
-            )
+        current = Night.objects.select_for_update(no_key=True).get(pk=night.pk)
+        if changed & set(SEEN):
             Prediction.objects.filter(frame__night=night).delete()
-            night.keogram_pieces.all().delete()
+        removal.delete_reels(night.reels.all() if changed else night.reels.filter(frames=None))
         # Pinned, so that activating another model cannot leave a night half of each.
-        night.model = night.model or ModelVersion.objects.get(
-            task=night.camera.task_name, active=True
-        )
+        if current.awaits_model or not current.model_id:
+            night.model, night.awaits_model = registry.model_for(current.camera), False
         night.surveyed_revision = night.revision
-        disc_fields = ["height_px", "width_px", "disc_x_px", "disc_y_px", "disc_radius_px"]
-        night.save(update_fields=[*disc_fields, "model", "surveyed_revision"])
+        night.save(update_fields=[*changed, "model", "awaits_model", "surveyed_revision"])
         _queue_classifying(night)
 
     return save
@@ -60,15 +72,18 @@ def _find_disc(night: Night) -> Disc:
 
 
 def _queue_classifying(night: Night) -> None:
-    ids = list(
-        night.sky_frames().exclude(predictions__model=night.model).values_list("pk", flat=True)
-    )
-    for start in range(0, len(ids), JOB_FRAMES):
+    unseen = night.sky_frames().filter(Q(reel=None) | ~Q(predictions__model=night.model))
+    ids = list(unseen.values_list("pk", flat=True))
+    # Jobs of equal size, and two at least, so that a short night keeps two workers busy.
+    jobs = max(math.ceil(len(ids) / JOB_FRAMES), 1 + (len(ids) >= SMALLEST_SHARED_FRAMES))
+    size = math.ceil(len(ids) / jobs) or 1
+    queue = workers.inference_queue()
+    for start in range(0, len(ids), size):
         ledger.enqueue(
             Job.Kind.CLASSIFY,
             f"night {night.pk} revision {night.revision} from frame {ids[start]}",
-            queue=Queue.GPU,
+            queue=queue,
             night=night,
             model=night.model,
-            items=ids[start : start + JOB_FRAMES],
+            items=ids[start : start + size],
         )

@@ -1,16 +1,21 @@
-from webapp.archive.models.cameras import Camera, Geometry, Station
-from webapp.archive.models.frames import Frame, KeogramPiece, Prediction, SourceFile
-from webapp.archive.models.nights import Event, Night, NightSummary
+from webapp.archive.models.cameras import Camera, Setup, Station
+from webapp.archive.models.frames import Frame, Label, Prediction, Reel, SourceFile
+from webapp.archive.models.nights import Night
+from webapp.archive.models.results import Event, Highlight, Movie, NightSummary, NightTally
 
 __all__ = [
     "Camera",
     "Event",
     "Frame",
-    "Geometry",
-    "KeogramPiece",
+    "Highlight",
+    "Label",
+    "Movie",
     "Night",
     "NightSummary",
+    "NightTally",
     "Prediction",
+    "Reel",
+    "Setup",
     "SourceFile",
     "Station",
 ]

@@ -1,9 +1,12 @@
+import random
 from collections.abc import Iterator
 
+from django.conf import settings
 from django.db import models
+from django.urls import reverse
+from django.utils import timezone
 
 from classifier.readers import RawFrame, read_frames
-from classifier.sky.ephemeris import SunAndMoon
 from webapp import blobs
 from webapp.archive.models.nights import Night
 
@@ -21,9 +24,21 @@ class SourceFile(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def read(self) -> Iterator[RawFrame]:
+    def read(self, first: int = 0) -> Iterator[RawFrame]:
         with blobs.open_blob(self.sha256) as stream:
-            yield from read_frames(self.name, stream)
+            yield from read_frames(self.name, stream, first)
+
+
+class Reel(models.Model):
+    """What one job saw of its frames, so that pages and summaries need not decode them again."""
+
+    night = models.ForeignKey(Night, models.CASCADE, related_name="reels")
+    cuts = models.CharField(max_length=64, db_index=True)
+    previews = models.CharField(max_length=64, db_index=True)
+
+
+def draw_lot() -> float:
+    return random.random()
 
 
 class Frame(models.Model):
@@ -40,11 +55,18 @@ class Frame(models.Model):
     moon_altitude_deg = models.FloatField()
     moon_lit_fraction = models.FloatField()
     corrupt = models.BooleanField(default=False)
+    # Any frames, taken in this order, are a random sample of them.
+    lot = models.FloatField(default=draw_lot, db_index=True)
+
+    reel = models.ForeignKey(Reel, models.SET_NULL, null=True, related_name="frames")
 
     # How the night's summary counted it, saved with that summary. Blank: not counted.
+    predicted = models.CharField(max_length=16, blank=True)
+    confidence = models.FloatField(default=0)  # in `predicted`
+    event_probability = models.FloatField(default=0)
+    label = models.CharField(max_length=16, blank=True)  # a person's if `reviewed`
+    reviewed = models.BooleanField(default=False)
     sky = models.CharField(max_length=10, blank=True)
-    label = models.CharField(max_length=16, blank=True)
-    confidence = models.FloatField(default=0)
     covered_s = models.FloatField(default=0)
 
     class Meta:
@@ -54,10 +76,13 @@ class Frame(models.Model):
                 fields=["night", "time", "height_px", "width_px"], name="one_frame"
             )
         ]
+        indexes = [
+            models.Index(fields=["night", "label", "confidence"]),
+            models.Index(fields=["night", "confidence"]),
+        ]
 
-    @property
-    def sun_and_moon(self) -> SunAndMoon:
-        return SunAndMoon(self.sun_altitude_deg, self.moon_altitude_deg, self.moon_lit_fraction)
+    def get_absolute_url(self) -> str:
+        return reverse("frame", args=[self.pk])
 
 
 class Prediction(models.Model):
@@ -73,8 +98,12 @@ class Prediction(models.Model):
         constraints = [models.UniqueConstraint(fields=["frame", "model"], name="one_prediction")]
 
 
-class KeogramPiece(models.Model):
-    """The zenith cuts of one job's frames, so that a summary need not decode the night again."""
+class Label(models.Model):
+    """What a person saw. It knows its pixels, and so outlives a frame that is dated anew."""
 
-    night = models.ForeignKey(Night, models.CASCADE, related_name="keogram_pieces")
-    sha256 = models.CharField(max_length=64)
+    frame = models.OneToOneField(Frame, models.SET_NULL, null=True, related_name="review")
+    source = models.ForeignKey(SourceFile, models.CASCADE)
+    index = models.PositiveIntegerField()
+    name = models.CharField(max_length=80)  # a class, several joined by OR, or `unsure`
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
+    made_at = models.DateTimeField(default=timezone.now)

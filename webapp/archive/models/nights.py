@@ -1,16 +1,15 @@
 from datetime import timedelta
 from typing import TYPE_CHECKING, Self
 
-from django.conf import settings
-from django.contrib.auth.models import AnonymousUser
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
+from django.utils import timezone
 
 from classifier.nights.calendar import night_start
-from classifier.nights.statistics import occurrence
 from classifier.sky.disc import Disc
-from webapp.accounts.models import User
-from webapp.archive.models.cameras import Camera, Geometry
+from webapp.accounts.models import Visitor
+from webapp.archive.models.cameras import Camera, Setup, Station
 
 if TYPE_CHECKING:
     from webapp.archive.models.frames import Frame
@@ -20,15 +19,19 @@ NEAR_NOON = timedelta(hours=1)
 
 
 class NightQuerySet(models.QuerySet["Night"]):
-    def editable_by(self, user: User | AnonymousUser) -> Self:
+    def public(self) -> Self:
+        released = Q(embargo_until=None) | Q(embargo_until__lte=timezone.now().date())
+        return self.filter(released, published=True)
+
+    def editable_by(self, user: Visitor) -> Self:
         if not user.is_authenticated:
             return self.none()
-        return self.all() if user.is_superuser else self.filter(owner=user)
+        if user.is_superuser:
+            return self.all()
+        return self.filter(camera__station__in=Station.objects.editable_by(user))
 
-    def visible_to(self, user: User | AnonymousUser) -> Self:
-        if not user.is_authenticated:
-            return self.filter(published=True)
-        return self.filter(published=True) | self.editable_by(user)
+    def visible_to(self, user: Visitor) -> Self:
+        return self.all() if user.is_superuser else self.public() | self.editable_by(user)
 
     def unsettled(self) -> Self:
         """Those whose statistics are missing or out of date."""
@@ -42,13 +45,17 @@ class NightQuerySet(models.QuerySet["Night"]):
 class Night(models.Model):
     camera = models.ForeignKey(Camera, models.CASCADE, related_name="nights")
     date = models.DateField()
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
     published = models.BooleanField(default=False)
+    embargo_until = models.DateField(null=True, blank=True)  # the first day that it is public
+    pinned = models.BooleanField(default=False)
 
     # Each change counts one up; the other two say which change each step has caught up with.
     revision = models.PositiveIntegerField(default=0)
     surveyed_revision = models.PositiveIntegerField(default=0)
     summarized_revision = models.PositiveIntegerField(default=0)
+
+    # It is to go over to its camera's model, when workers have nothing more urgent.
+    awaits_model = models.BooleanField(default=False)
 
     # Set by the survey.
     model = models.ForeignKey("training.ModelVersion", models.PROTECT, null=True)
@@ -57,6 +64,10 @@ class Night(models.Model):
     disc_x_px = models.FloatField(default=0)
     disc_y_px = models.FloatField(default=0)
     disc_radius_px = models.FloatField(default=0)
+    sky_share = models.FloatField(default=1)  # of the radius, above the horizon cut
+    # How its keograms are cut: from the top of the picture, where there is no compass.
+    north_deg = models.FloatField(default=0)
+    mirrored = models.BooleanField(default=False)
 
     objects = NightQuerySet.as_manager()
 
@@ -75,13 +86,32 @@ class Night(models.Model):
         return Disc(self.disc_x_px, self.disc_y_px, self.disc_radius_px)
 
     @property
+    def disc_in_widths(self) -> list[float]:
+        """Centre and radius, for a picture of any size."""
+        return [round(px / self.width_px, 4) for px in vars(self.disc).values()]
+
+    @property
     def settled(self) -> bool:
         return self.summarized_revision == self.revision
 
-    def geometry(self) -> Geometry | None:
-        return (
-            self.camera.geometries.filter(valid_from__lte=self.date).order_by("valid_from").last()
-        )
+    @property
+    def is_recent(self) -> bool:
+        """Its camera may still be sending frames."""
+        return timezone.now() < night_start(self.date + timedelta(1), self.camera.longitude_deg)
+
+    @property
+    def is_public(self) -> bool:
+        return self.published and not self.embargoed
+
+    @property
+    def embargoed(self) -> bool:
+        return bool(self.embargo_until and self.embargo_until > timezone.now().date())
+
+    def setup(self) -> Setup:
+        return self.camera.setup_on(self.date)
+
+    def counted_frames(self) -> "models.QuerySet[Frame]":
+        return self.frames.exclude(sky="").order_by("time")
 
     def sky_frames(self) -> "models.QuerySet[Frame]":
         """Those of the night's usual size, in time order."""
@@ -104,56 +134,3 @@ class Night(models.Model):
         near = (noon - NEAR_NOON, noon + NEAR_NOON)
         ran = all(night.frames.filter(time__range=near).exists() for night in (self, other))
         return other if ran else None
-
-
-class NightSummary(models.Model):
-    """A night's statistics, with the model and thresholds that gave them."""
-
-    night = models.OneToOneField(Night, models.CASCADE, primary_key=True, related_name="summary")
-    model = models.ForeignKey("training.ModelVersion", models.PROTECT)
-    thresholds = models.JSONField()
-    frames = models.PositiveIntegerField()
-    recorded_hours = models.FloatField()
-    usable_hours = models.FloatField()
-    event_hours = models.FloatField()
-    sky_hours = models.JSONField()
-    class_hours = models.JSONField()
-    usable_class_hours = models.JSONField()
-    first_seen = models.DateTimeField(null=True)
-    last_seen = models.DateTimeField(null=True)
-    geometry = models.TextField(blank=True)  # in words, as it was when events were measured
-    unfamiliar_share = models.FloatField()  # of the frames taken in the dark, to the model
-
-    # Hashes of stored pictures.
-    cover = models.CharField(max_length=64)
-    vertical_keogram = models.CharField(max_length=64)
-    horizontal_keogram = models.CharField(max_length=64)
-    cover_time = models.DateTimeField()
-
-    @property
-    def occurrence(self) -> float | None:
-        return occurrence(self.event_hours, self.usable_hours)
-
-
-class Event(models.Model):
-    """It belongs to the night in which it starts, and may end in the next."""
-
-    night = models.ForeignKey(Night, models.CASCADE, related_name="events")
-    start = models.DateTimeField()
-    end = models.DateTimeField()
-    start_limit = models.CharField(max_length=10, blank=True)
-    end_limit = models.CharField(max_length=10, blank=True)
-
-    # See classifier.bubbles.physics.
-    drift_m_s = models.FloatField(null=True)
-    drift_error_m_s = models.FloatField(null=True)
-    drift_series = models.JSONField(default=list)
-    depth = models.FloatField(null=True)
-    width_km = models.FloatField(null=True)
-
-    class Meta:
-        ordering = ["start"]
-
-    @property
-    def duration_min(self) -> float:
-        return (self.end - self.start).total_seconds() / 60

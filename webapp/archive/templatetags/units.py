@@ -23,3 +23,9 @@ def limit(name: str) -> str:
 
 
 register.filter("size", lambda number: abs(number))
+
+
+@register.filter
+def interval(rate: tuple[float, float, float]) -> str:
+    value, low, high = rate
+    return f"{percent(value)} ({percent(low)} to {percent(high)})"

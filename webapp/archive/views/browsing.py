@@ -1,34 +1,58 @@
-"""Lists of nights."""
+"""Searching the archive."""
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from webapp.archive.forms import NightFilter
-from webapp.archive.models import Night, Station
+from webapp.archive.forms import NightFilter, Search
+from webapp.archive.models import Frame, Night, Station
 
-
-@require_safe
-def gallery(request: HttpRequest) -> HttpResponse:
-    nights = Night.objects.filter(published=True, summary__isnull=False)
-    return render(request, "archive/gallery.html", {"page": _page(request, nights, 24)})
+FRAMES_A_NIGHT = 12
 
 
 @require_safe
 def archive(request: HttpRequest) -> HttpResponse:
-    visible = Night.objects.visible_to(request.user)
-    stations = Station.objects.filter(cameras__nights__in=visible)
-    form = NightFilter(request.GET)
-    context = {
-        "stations": stations.annotate(night_count=Count("cameras__nights")).order_by("code"),
-        "form": form,
-        "page": _page(request, form.narrow(visible), 50),
-    }
+    visible, form = Night.objects.visible_to(request.user), Search(request.GET)
+    stations = offer_stations(form, visible)
+    shows_frames = request.GET.get("show") == "frames"
+    page = page_of(
+        request, form.narrow(visible).order_by("-date", "-pk"), 8 if shows_frames else 30
+    )
+    context = {"stations": stations, "form": form, "page": page, "shows_frames": shows_frames}
+    if shows_frames:
+        context["samples"] = _samples(form, list(page))
     return render(request, "archive/archive.html", context)
 
 
-def _page(request: HttpRequest, nights: QuerySet[Night], size: int) -> Page[Night]:
-    latest_first = nights.select_related("camera__station", "summary").order_by("-date", "camera")
-    return Paginator(latest_first, size).get_page(request.GET.get("page"))
+def offer_stations(form: NightFilter, nights: QuerySet[Night]) -> list[Station]:
+    stations = list(Station.objects.with_any_of(nights))
+    form.offer("station", "Station", [(station.code, str(station)) for station in stations])
+    return stations
+
+
+def page_of(request: HttpRequest, nights: QuerySet[Night], size: int) -> Page[Night]:
+    """Sorted as bare ids, so that only one page of nights is ever loaded."""
+    page: Page[Night] = Paginator(nights.only("pk"), size).get_page(request.GET.get("page"))
+    ids = [night.pk for night in page]
+    whole = Night.objects.select_related("camera__station", "summary").in_bulk(ids)
+    page.object_list = [whole[pk] for pk in ids if pk in whole]
+    return page
+
+
+def _samples(form: Search, nights: list[Night]) -> list[tuple[Night, int, list[Frame]]]:
+    """Each night, how many of its frames match, and a few spread through them."""
+    if not nights:
+        return []
+    matches: dict[int, list[int]] = {night.pk: [] for night in nights}
+    frames = form.matching(Frame.objects.filter(night__in=nights)).order_by("time")
+    for night_id, frame_id in frames.values_list("night", "pk"):
+        matches[night_id].append(frame_id)
+    spread = {
+        pk: ids[:: len(ids) // FRAMES_A_NIGHT or 1][:FRAMES_A_NIGHT] for pk, ids in matches.items()
+    }
+    shown = Frame.objects.in_bulk([pk for ids in spread.values() for pk in ids])
+    return [
+        (n, len(matches[n.pk]), [shown[pk] for pk in spread[n.pk] if pk in shown]) for n in nights
+    ]

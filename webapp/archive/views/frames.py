@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from django.contrib.auth.decorators import login_required
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_safe
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
 
 from classifier.arrays import Array
 from classifier.bubbles.examples import unpack_thumbnails
@@ -14,16 +16,19 @@ from classifier.sky import display
 from classifier.sky.layer import LayerMap
 from classifier.training import model_file
 from webapp import blobs
-from webapp.archive.models import Frame, Night, Prediction
-from webapp.archive.pixels import pixels_of
+from webapp.archive.models import Frame, Highlight, Label, Prediction
+from webapp.archive.pixels import pixels_of, store_cover
+from webapp.archive.views.finding import can_edit, frame_or_404, own_night_or_404
 from webapp.archive.views.pictures import private_cache
+from webapp.guards import costly
+from webapp.keeping import references, removal
 
 
 @require_safe
 def frame(request: HttpRequest, pk: int) -> HttpResponse:
-    frame = _frame_or_404(request, pk)
+    frame = frame_or_404(request, pk)
     prediction = _prediction(frame)
-    counted = frame.night.frames.exclude(sky="").order_by("time")
+    counted = frame.night.counted_frames()
     context: dict[str, object] = {
         "frame": frame,
         "night": frame.night,
@@ -32,6 +37,10 @@ def frame(request: HttpRequest, pk: int) -> HttpResponse:
         "prediction": prediction,
         "layer": _layer(frame),
     }
+    if can_edit(request, frame.night):
+        context["can_edit"] = True
+        context["said"] = Label.objects.filter(frame=frame).select_related("author").first()
+        context["pinned"] = Highlight.objects.filter(frame=frame, pinned=True).exists()
     if prediction:
         context |= {
             "why": Explanation(**prediction.explanation),
@@ -43,10 +52,26 @@ def frame(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "archive/frame.html", context)
 
 
+@require_POST
+@login_required
+def pin(request: HttpRequest, pk: int) -> HttpResponse:
+    frame = frame_or_404(request, pk)
+    night, shown = own_night_or_404(request, frame.night_id), Highlight.objects.filter(frame=frame)
+    cover = store_cover(frame, night) if request.POST.get("pinned") == "yes" else None
+    with transaction.atomic():
+        removal.release(references.hashes_in(shown))
+        shown.delete()
+        if cover:
+            blobs.confirm([cover])
+            Highlight.objects.create(night=night, frame=frame, picture=cover, pinned=True)
+    return redirect(frame)
+
+
 @require_safe
+@costly
 @private_cache
 def picture(request: HttpRequest, pk: int, kind: str) -> HttpResponse:
-    frame = _frame_or_404(request, pk)
+    frame = frame_or_404(request, pk)
     drawn = PICTURES[kind](frame, pixels_of(frame))
     return HttpResponse(display.as_jpeg(drawn), content_type="image/jpeg")
 
@@ -54,7 +79,7 @@ def picture(request: HttpRequest, pk: int, kind: str) -> HttpResponse:
 @require_safe
 @private_cache
 def neighbour(request: HttpRequest, pk: int, place: int) -> HttpResponse:
-    prediction = _prediction(_frame_or_404(request, pk))
+    prediction = _prediction(frame_or_404(request, pk))
     if not prediction or not _may_see_examples(request, prediction):
         raise Http404
     try:
@@ -80,14 +105,12 @@ def _layer_picture(frame: Frame, pixels: Array) -> Array:
 PICTURES: dict[str, Callable[[Frame, Array], Array]] = {
     "raw": lambda frame, pixels: display.raw_picture(pixels),
     "equalized": lambda frame, pixels: display.equalized_picture(pixels, frame.night.disc),
+    "stretched": lambda frame, pixels: display.stretched_picture(
+        pixels, frame.night.disc.inner(frame.night.sky_share)
+    ),
     "evidence": _evidence_picture,
     "layer": _layer_picture,
 }
-
-
-def _frame_or_404(request: HttpRequest, pk: int) -> Frame:
-    frames = Frame.objects.exclude(sky="").select_related("night__camera__station")
-    return get_object_or_404(frames, pk=pk, night__in=Night.objects.visible_to(request.user))
 
 
 def _prediction(frame: Frame) -> Prediction | None:
@@ -96,10 +119,9 @@ def _prediction(frame: Frame) -> Prediction | None:
 
 
 def _layer(frame: Frame, size_px: int = 2) -> LayerMap | None:
-    geometry = frame.night.geometry()
-    if geometry is None:
-        return None
-    return LayerMap(geometry.lens(frame.night.disc), geometry.height_km, size_px)
+    setup = frame.night.setup()
+    lens = setup.lens(frame.night.disc)
+    return LayerMap(lens, setup.height_km, size_px, setup.horizon_cut_deg) if lens else None
 
 
 def _may_see_examples(request: HttpRequest, prediction: Prediction) -> bool:

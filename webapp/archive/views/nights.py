@@ -1,102 +1,181 @@
 """One night."""
 
-from datetime import datetime, timedelta
+from collections import Counter
+from functools import partial
 from typing import Any
 
 import numpy as np
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from classifier.nights.keogram import WIDTH_PX
-from classifier.nights.timeline import Timeline
-from webapp.archive import strips
-from webapp.archive.models import Event, Night
+from webapp import blobs, figures
+from webapp.archive import events, movies, strips
+from webapp.archive.course import Course
+from webapp.archive.figure import draw_night
+from webapp.archive.forms import Publication
+from webapp.archive.models import Night
+from webapp.archive.views.finding import can_edit, night_or_404, own_night_or_404
+from webapp.downloads import download
+from webapp.guards import costly
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
+from webapp.keeping import removal
+
+PROBABILITY_BARS = 480
 
 
 @require_safe
 def night(request: HttpRequest, pk: int) -> HttpResponse:
-    nights = Night.objects.visible_to(request.user)
-    night = get_object_or_404(nights.select_related("camera__station", "summary__model"), pk=pk)
-    context: dict[str, Any] = {"night": night}
-    if Night.objects.editable_by(request.user).filter(pk=pk).exists():
+    night = night_or_404(request, pk)
+    visible = Night.objects.visible_to(request.user)
+    beside = visible.filter(camera=night.camera).only("date")
+    context: dict[str, Any] = {
+        "night": night,
+        "earlier": beside.filter(date__lt=night.date).order_by("date").last(),
+        "later": beside.filter(date__gt=night.date).order_by("date").first(),
+    }
+    if can_edit(request, night):
         context["can_edit"] = True
         context["failed_jobs"] = night.jobs.filter(state=Job.State.FAILED)
         context["odd_frames"] = night.odd_frames()
-    if hasattr(night, "summary"):
-        context |= _results(night, nights)
+    if hasattr(night, "summary") and (course := Course.of(night)):
+        found = events.running_in(night, visible)
+        series = [point for event in found for point in event.drift_series]
+        context |= {"events": found, "drift": strips.drift_chart(series, course.timeline)}
+        context |= _tables(course) | _timeline(course)
+        context["frames"] = _for_the_viewer(course, shows_labels="can_edit" in context)
     return render(request, "archive/night.html", context)
 
 
-def _results(night: Night, visible: QuerySet[Night]) -> dict[str, Any]:
-    summary = night.summary
-    counted = night.frames.exclude(sky="").order_by("time")
-    rows = counted.values_list("pk", "time", "covered_s", "label", "sky", "confidence")
-    if not rows:  # every counted frame has just been replaced by a better copy
-        return {}
-    ids, times, covered_s, labels, skies, confidences = zip(*rows, strict=True)
-    times_s = [time.timestamp() for time in times]
-    timeline = Timeline(*(np.array(column) for column in (times_s, covered_s, labels, skies)))
-    events = _events(night, visible, times[0], times[-1] + timedelta(seconds=covered_s[-1]))
+def _tables(course: Course) -> dict[str, Any]:
+    summary, task = course.night.summary, course.night.camera.task
+    labels, skies = (Counter(c.tolist()) for c in (course.timeline.labels, course.timeline.skies))
     return {
         "summary": summary,
-        "events": events,
-        "measured": night.camera.task.drifts and summary.geometry,
-        "drift": strips.drift_chart([point for e in events for point in e.drift_series], timeline),
+        "measured": task.drifts and summary.geometry,
         "classes": [
-            (name, labels.count(name), summary.class_hours[name], summary.usable_class_hours[name])
-            for name in night.camera.task.classes
+            (name, labels[name], summary.class_hours[name], summary.usable_class_hours[name])
+            for name in task.classes
         ],
-        "skies": [(name, skies.count(name), hours) for name, hours in summary.sky_hours.items()],
+        "skies": [(name, skies[name], hours) for name, hours in summary.sky_hours.items()],
+    }
+
+
+def _timeline(course: Course) -> dict[str, Any]:
+    timeline = course.timeline
+    sun_deg, moon_deg, moon_lit = course.altitudes_deg()
+    rows = {"Sky": timeline.skies, "Class": timeline.labels}
+    if any(course.reviewed):
+        rows["Reviewed"] = np.where(course.reviewed, "reviewed", "")
+    return {
         "width_px": WIDTH_PX,
-        "strips": {
-            "Label": strips.runs(timeline.labels, timeline),
-            "Sky": strips.runs(timeline.skies, timeline),
-        },
-        "ticks": strips.ticks(timeline),
-        "frames": {
-            "ids": ids,
-            "timesS": times_s,
-            "labels": labels,
-            "skies": skies,
-            "confidences": confidences,
-            "endS": timeline.ends_s[-1],
-            "coverS": summary.cover_time.timestamp(),
+        "strips": {title: strips.runs(values, timeline) for title, values in rows.items()},
+        "probability": strips.bars(course.probability_in_each_column(PROBABILITY_BARS)),
+        "probability_bars": PROBABILITY_BARS,
+        "sun": strips.altitude_line(sun_deg),
+        "moon": strips.altitude_line(moon_deg),
+        "moon_lit": moon_lit,
+        "clocks": {
+            "UT": strips.ticks(*course.span_s),
+            "Local": strips.ticks(*course.span_s, course.local_offset_s),
         },
     }
 
 
-def _events(night: Night, visible: QuerySet[Night], start: datetime, end: datetime) -> list[Event]:
-    """With any that runs in through noon; cut off at a night that the viewer may not see."""
-    carried_over = Q(night__camera=night.camera, start__lt=start, end__gt=start)
-    events = list(Event.objects.filter(Q(night=night) | carried_over))
-    beside = visible.filter(camera=night.camera)
-    if events and events[0].start < start and not beside.filter(pk=events[0].night_id).exists():
-        events[0] = Event(
-            start=start, start_limit="edge", end=events[0].end, end_limit=events[0].end_limit
+def _for_the_viewer(course: Course, shows_labels: bool) -> dict[str, Any]:
+    night, timeline = course.night, course.timeline
+    reels = night.reels.values_list("pk", "previews")
+    return {
+        "ids": course.ids,
+        "timesS": timeline.times_s.round(3).tolist(),
+        "labels": timeline.labels.tolist(),
+        "skies": timeline.skies.tolist(),
+        "confidences": np.round(course.confidences, 2).tolist(),
+        "reviewed": np.flatnonzero(course.reviewed).tolist(),
+        "unsure": [i for i, said in enumerate(course.said) if said == "unsure" and shows_labels],
+        "reelIds": course.reel_ids,
+        "reels": {pk: f"{reverse('reel', args=[night.pk, pk])}?v={sha[:8]}" for pk, sha in reels},
+        "disc": night.disc_in_widths,
+        "endS": course.span_s[1],
+        "coverS": night.summary.cover_time.timestamp(),
+    }
+
+
+@require_safe
+@costly
+def figure(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
+    night = night_or_404(request, pk, summarized=True)
+    course = Course.of(night)
+    if course is None or extension not in figures.CONTENT_TYPES:
+        raise Http404
+    drawn = figures.render(partial(draw_night, course), extension)
+    return download(drawn, f"{night.camera.station.code}-{night.date}.{extension}")
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def movie(request: HttpRequest, pk: int) -> HttpResponse:
+    night = night_or_404(request, pk, summarized=True)
+    if request.method == "POST":
+        if not movies.request(night, request.user.is_authenticated):
+            messages.warning(request, "Other movies are being made. Try again in a minute.")
+        return redirect("movie", pk)
+    context = {
+        "night": night,
+        "movie": movies.current(night),
+        "job": movies.jobs_for(night).first(),
+    }
+    return render(request, "archive/movie.html", context)
+
+
+@require_safe
+def movie_file(request: HttpRequest, pk: int) -> HttpResponseBase:
+    night = night_or_404(request, pk, summarized=True)
+    if made := movies.current(night):
+        return download(
+            blobs.open_blob(made.sha256), f"{night.camera.station.code}-{night.date}.mp4"
         )
-    runs_on = events and events[-1].end > end + timedelta(milliseconds=1)
-    if runs_on and not beside.filter(date=night.date + timedelta(1)).exists():
-        events[-1].end, events[-1].end_limit = end, "edge"
-    return events
+    raise Http404
 
 
 @require_POST
 @login_required
 def publish(request: HttpRequest, pk: int) -> HttpResponse:
-    night = get_object_or_404(Night.objects.editable_by(request.user), pk=pk)
-    night.published = request.POST.get("published") == "yes"
-    night.save(update_fields=["published"])
+    night, form = own_night_or_404(request, pk), Publication(request.POST)
+    if form.is_valid():
+        Night.objects.filter(pk=pk).update(**form.cleaned_data)
+    else:
+        messages.warning(request, "Nothing was changed. Write the date as 2024-01-31.")
+    return redirect(night)
+
+
+@require_POST
+@login_required
+def pin(request: HttpRequest, pk: int) -> HttpResponse:
+    night = own_night_or_404(request, pk)
+    Night.objects.filter(pk=pk).update(pinned=request.POST.get("pinned") == "yes")
     return redirect(night)
 
 
 @require_POST
 @login_required
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
-    night = get_object_or_404(Night.objects.editable_by(request.user), pk=pk)
+    night = own_night_or_404(request, pk)
     ledger.retry(night.jobs.all())
     return redirect(night)
+
+
+@require_POST
+@login_required
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    night = own_night_or_404(request, pk)
+    if request.POST.get("confirm", "").strip() != str(night.date):
+        messages.warning(request, "Nothing was deleted: that is not the night's date.")
+        return redirect(night)
+    messages.success(request, f"{night} has been deleted.")
+    removal.delete_night(night)
+    return redirect("archive")

@@ -1,12 +1,16 @@
 """Pictures are as private as their night, so they are served here and never as static files."""
 
-from django.http import HttpRequest, HttpResponse
+from functools import lru_cache
+
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
+from classifier.sky.previews import unpack_reel
 from webapp import blobs
-from webapp.archive.models import Night, NightSummary
+from webapp.archive.models import Highlight, Night, NightSummary, Reel
+from webapp.archive.views.finding import frame_or_404
 
 private_cache = cache_control(private=True, max_age=600)
 
@@ -14,7 +18,37 @@ private_cache = cache_control(private=True, max_age=600)
 @require_safe
 @private_cache
 def night_picture(request: HttpRequest, pk: int, field: str, content_type: str) -> HttpResponse:
-    summary = get_object_or_404(
-        NightSummary, pk=pk, night__in=Night.objects.visible_to(request.user)
-    )
+    summary = get_object_or_404(NightSummary.objects.only(field), night__in=_visible(request, pk))
     return HttpResponse(blobs.read_bytes(getattr(summary, field)), content_type=content_type)
+
+
+@require_safe
+@private_cache
+def reel(request: HttpRequest, pk: int, reel_pk: int) -> HttpResponse:
+    found = get_object_or_404(Reel, pk=reel_pk, night__in=_visible(request, pk))
+    return HttpResponse(blobs.read_bytes(found.previews), content_type="application/octet-stream")
+
+
+@require_safe
+@private_cache
+def preview(request: HttpRequest, pk: int) -> HttpResponse:
+    frame = frame_or_404(request, pk)
+    if frame.reel is None:  # it is being processed again
+        raise Http404
+    return HttpResponse(_previews(frame.reel.previews)[pk], content_type="image/jpeg")
+
+
+@require_safe
+@private_cache
+def highlight(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(Highlight, frame=frame_or_404(request, pk))
+    return HttpResponse(blobs.read_bytes(found.picture), content_type="image/jpeg")
+
+
+def _visible(request: HttpRequest, pk: int) -> object:
+    return Night.objects.visible_to(request.user).filter(pk=pk)
+
+
+@lru_cache(maxsize=8)
+def _previews(reel_sha256: str) -> dict[int, bytes]:
+    return unpack_reel(blobs.read_bytes(reel_sha256))

@@ -1,0 +1,155 @@
+"""Rates over many nights, each with its denominator and its interval."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from classifier.arrays import Array
+from classifier.nights import tally
+from classifier.tasks import Task
+
+RESAMPLES = 1000
+MIN_NIGHTS = 5  # a cell with fewer shows its hours, and no rate
+MIN_USABLE_HOURS = 2.0  # a night with less cannot be called quiet
+UNUSABLE_CLASSES = ("cloudy", "moon")
+
+Rate = tuple[float | None, float | None, float | None]  # its value, and its 95% interval
+
+
+@dataclass(frozen=True)
+class Nights:
+    """A row for each station and night."""
+
+    stations: Array
+    dates: Array  # datetime64[D]
+    tallies: Array  # (N, tally.COLUMNS)
+
+    def __getitem__(self, rows: Array) -> "Nights":
+        return Nights(self.stations[rows], self.dates[rows], self.tallies[rows])
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`by` says which of the next five it is for. Rates are None where it is too thin."""
+
+    by: str
+    station: str | None = None
+    year: int | None = None
+    month: int | None = None
+    hour: int | None = None
+    label: str | None = None
+    dates: int = 0  # with any usable time; two stations on one date share their weather in space
+    usable_hours: float = 0.0
+    event_hours: float = 0.0
+    occurrence: float | None = None
+    occurrence_low: float | None = None
+    occurrence_high: float | None = None
+    usable_nights: int | None = None
+    event_nights: int | None = None
+    night_occurrence: float | None = None
+    night_occurrence_low: float | None = None
+    night_occurrence_high: float | None = None
+
+
+def climatology(nights: Nights, task: Task, min_hours: float = MIN_USABLE_HOURS) -> list[Cell]:
+    years = nights.dates.astype("datetime64[Y]").astype(int) + 1970
+    months = nights.dates.astype("datetime64[M]").astype(int) % 12 + 1
+    cells = [_whole(nights, min_hours, by="all"), *_classes(nights, task), *_hours(nights, "hour")]
+    for year in np.unique(years).tolist():
+        cells.append(_whole(nights[years == year], min_hours, by="year", year=year))
+    for month in range(1, 13):
+        cells.append(_whole(nights[months == month], min_hours, by="month", month=month))
+        cells += _hours(nights[months == month], "month and hour", month)
+    for station in np.unique(nights.stations).tolist():
+        own = nights.stations == station
+        cells.append(_whole(nights[own], min_hours, by="station", station=station))
+        for month in range(1, 13):
+            key = {"by": "station and month", "station": station, "month": month}
+            cells.append(_whole(nights[own & (months == month)], min_hours, **key))
+    return cells
+
+
+def rates(dates: Array, numerators: Array, denominators: Array) -> list[tuple[int, Rate]]:
+    """For each column of two (N, K) arrays: the dates that count, and the ratio of the sums.
+
+    The interval is a Bayesian bootstrap over dates. Half a night wholly in an event and half a
+    night without join each resample (Jeffreys's prior), or ten quiet nights would give 0% to 0%.
+    """
+    days, day_of_row = np.unique(dates, return_inverse=True)
+    width = numerators.shape[1]
+    cells = (day_of_row[:, None] * width + np.arange(width)).ravel()
+    tops, bottoms = (
+        np.bincount(cells, part.ravel(), len(days) * width).reshape(-1, width).astype(np.float32)
+        for part in (numerators, denominators)
+    )
+    counts = np.count_nonzero(bottoms, axis=0)
+    found: list[tuple[int, Rate]] = [(count, (None, None, None)) for count in counts.tolist()]
+    if (thick := np.flatnonzero(counts >= MIN_NIGHTS)).size:
+        tops, bottoms = tops[:, thick], bottoms[:, thick]
+        (full, empty), weights = _weights(1 << len(days).bit_length())
+        weights, typical = weights[: len(days)], (bottoms.sum(0) / counts[thick])[:, None]
+        ratios = (tops.T @ weights + typical * full) / (
+            bottoms.T @ weights + typical * (full + empty)
+        )
+        lows, highs = np.sort(ratios, axis=1)[:, [RESAMPLES // 40, -1 - RESAMPLES // 40]].T
+        values = tops.sum(0, dtype=float) / bottoms.sum(0, dtype=float)
+        for column, value, low, high in zip(thick, values, lows, highs, strict=True):
+            rate = float(value), float(min(low, value)), float(max(high, value))
+            found[column] = int(counts[column]), rate
+    return found
+
+
+@lru_cache(maxsize=4)
+def _weights(days: int) -> tuple[Array, Array]:
+    """Of the two half nights, and of each date. Seeded, so that a figure can be reproduced."""
+    rng = np.random.default_rng(0)
+    return rng.gamma(0.5, size=(2, RESAMPLES)), rng.standard_exponential((days, RESAMPLES), "f")
+
+
+def _whole(nights: Nights, min_hours: float, **key: Any) -> Cell:
+    usable, event = nights.tallies[:, tally.USABLE], nights.tallies[:, tally.EVENT]
+    enough = (usable > 0) & (usable >= min_hours - 1e-4)
+    with_event = enough & (event > 0)
+    by_hours, (_, by_nights) = rates(
+        nights.dates, np.column_stack([event, with_event]), np.column_stack([usable, enough])
+    )
+    return replace(
+        _cell(by_hours, event, usable, **key),
+        usable_nights=int(enough.sum()),
+        event_nights=int(with_event.sum()),
+        night_occurrence=by_nights[0],
+        night_occurrence_low=by_nights[1],
+        night_occurrence_high=by_nights[2],
+    )
+
+
+def _hours(nights: Nights, by: str, month: int | None = None) -> Iterator[Cell]:
+    usable, event = nights.tallies[:, tally.USABLE_BY_HOUR], nights.tallies[:, tally.EVENT_BY_HOUR]
+    for column, rate in enumerate(rates(nights.dates, event, usable)):
+        hour = tally.HOURS_OF_DAY[column]
+        yield _cell(rate, event[:, column], usable[:, column], by=by, month=month, hour=hour)
+
+
+def _classes(nights: Nights, task: Task) -> Iterator[Cell]:
+    """Here `event_hours` is the usable time with that label."""
+    labelled, usable = nights.tallies[:, tally.BY_CLASS], nights.tallies[:, [tally.USABLE]]
+    found = rates(nights.dates, labelled, np.broadcast_to(usable, labelled.shape))
+    for column, label in enumerate(task.classes):
+        if label not in UNUSABLE_CLASSES:
+            yield _cell(found[column], labelled[:, column], usable, by="class", label=label)
+
+
+def _cell(found: tuple[int, Rate], event: Array, usable: Array, **key: Any) -> Cell:
+    dates, (value, low, high) = found
+    return Cell(
+        **key,
+        dates=dates,
+        usable_hours=float(usable.sum(dtype=float)),
+        event_hours=float(event.sum(dtype=float)),
+        occurrence=value,
+        occurrence_low=low,
+        occurrence_high=high,
+    )

@@ -1,0 +1,101 @@
+"""A night's usable time, reduced to the few dozen numbers that a climatology adds up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Self
+
+import numpy as np
+import safetensors.numpy
+
+from classifier.arrays import Array
+from classifier.nights.calendar import night_start
+from classifier.nights.timeline import Timeline
+from classifier.sky.magnetic import magnetic_local_hours
+from classifier.tasks import Task
+
+# The columns of a tally, all in hours. Hours of the day start at local noon.
+USABLE, EVENT = 0, 1
+BY_CLASS, USABLE_BY_HOUR, EVENT_BY_HOUR = slice(2, 8), slice(8, 32), slice(32, 56)
+COLUMNS = 56
+HOURS_OF_DAY = [(12 + step) % 24 for step in range(24)]
+
+
+@dataclass(frozen=True)
+class Spans:
+    """One camera's usable time in a night, as runs of frames that are alike."""
+
+    starts_s: Array
+    ends_s: Array
+    classes: Array  # indices into the task's
+    in_event: Array
+    reviewed: Array
+    clock: Array  # (2, points): Unix times, and local hours that run on past 24. May be empty
+
+    @classmethod
+    def of(
+        cls, timeline: Timeline, in_event: Array, reviewed: Array, task: Task, clock: Array
+    ) -> Self:
+        usable = timeline[timeline.usable]
+        classes = (usable.labels[:, None] == np.array(task.classes)).argmax(1).astype(np.uint8)
+        marks = [classes, in_event[timeline.usable], reviewed[timeline.usable]]
+        begins = np.ones(len(classes), bool)
+        begins[1:] = np.any([mark[1:] != mark[:-1] for mark in marks], axis=0)
+        begins[1:] |= usable.times_s[1:] - usable.ends_s[:-1] > 1e-3
+        ends_s = usable.ends_s[np.roll(begins, -1)]
+        return cls(usable.times_s[begins], ends_s, *(mark[begins] for mark in marks), clock=clock)  # type: ignore[misc]
+
+    def to_bytes(self) -> bytes:
+        return safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in vars(self).items()})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls(**safetensors.numpy.load(data))
+
+
+def local_clock(
+    night: date, place_deg: tuple[float, float], magnetic_at_km: float | None = None
+) -> Array:
+    """Mean solar time; or, given a height, magnetic local time, which may be undefined."""
+    steps = np.arange(26)  # the last frame may cover an hour past noon
+    times = [night_start(night, place_deg[1]) + timedelta(hours=step) for step in steps.tolist()]
+    hours = 12.0 + steps
+    if magnetic_at_km is not None:
+        magnetic = [magnetic_local_hours(time, *place_deg, magnetic_at_km) for time in times]
+        if None in magnetic:
+            return np.empty((2, 0))
+        hours = np.unwrap(np.array(magnetic, float), period=24)
+    return np.array([[time.timestamp() for time in times], hours])
+
+
+def tally(cameras: Sequence[Spans]) -> Array:
+    """(2, COLUMNS): all usable time, and its reviewed part. Overlapping time counts once."""
+    return np.stack([_tally(cameras, reviewed_only) for reviewed_only in (False, True)])
+
+
+def _tally(cameras: Sequence[Spans], reviewed_only: bool) -> Array:
+    times_s, hours = cameras[0].clock
+    whole_hours = np.arange(np.ceil(hours[0]), hours[-1]) if len(hours) else hours
+    strokes_s = np.interp(whole_hours, hours, times_s) if len(hours) else times_s
+    edges_s = np.unique(
+        np.concatenate([strokes_s, *(np.r_[c.starts_s, c.ends_s] for c in cameras)])
+    )
+    middles_s, lengths = (edges_s[1:] + edges_s[:-1]) / 2, np.diff(edges_s) / 3600
+    # Each moment goes to one camera: one that saw an event, or else the first that saw the sky.
+    seen, classes = np.zeros((2, len(lengths)), int)  # seen: 1 usable, 2 in an event
+    for spans in (spans for spans in cameras if len(spans.starts_s)):
+        span = np.searchsorted(spans.starts_s, middles_s) - 1
+        covers = (span >= 0) & (middles_s < spans.ends_s[span])
+        sees = (covers & (spans.reviewed[span] | (not reviewed_only))) * (1 + spans.in_event[span])
+        classes = np.where(sees > seen, spans.classes[span], classes)
+        seen = np.maximum(seen, sees)
+    usable, event = lengths * (seen > 0), lengths * (seen > 1)
+    row = np.zeros(COLUMNS, np.float32)
+    row[USABLE], row[EVENT] = usable.sum(), event.sum()
+    row[BY_CLASS] = np.bincount(classes, usable, len(row[BY_CLASS]))
+    if len(hours):
+        hour = (np.floor(np.interp(middles_s, times_s, hours)).astype(int) - 12) % 24
+        row[USABLE_BY_HOUR], row[EVENT_BY_HOUR] = (
+            np.bincount(hour, w, 24) for w in (usable, event)
+        )
+    return row

@@ -1,0 +1,28 @@
+"""Leaving out the sky near the horizon, where there are trees, domes and lamps."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from classifier.arrays import Array
+from classifier.sky.disc import Disc
+
+
+def sky_share(half_angle_deg: float, horizon_cut_deg: float) -> float:
+    """The share of an equidistant disc's radius that lies above the cut."""
+    return min(1.0, (90 - horizon_cut_deg) / half_angle_deg) if horizon_cut_deg else 1.0
+
+
+def above_horizon(grey: Array, disc: Disc, share: float) -> tuple[Array, Disc]:
+    """The frame and its disc as a narrower lens would have given them: dark beyond the cut."""
+    if share == 1:
+        return grey, disc
+    sky = disc.inner(share)
+    corners = grey[::4, ::4][~_mask(disc, grey.shape)[::4, ::4]]
+    dark = np.percentile(corners, 25) if corners.size else grey.min()
+    return np.where(_mask(sky, grey.shape), grey, np.float32(dark)), sky
+
+
+@lru_cache(maxsize=2)
+def _mask(disc: Disc, shape: tuple[int, int]) -> Array:
+    return disc.mask(*shape)

@@ -1,0 +1,70 @@
+// Draws a camera's set-up over one of its frames. The form's fields are the only state.
+
+import { byId } from "./page.js";
+
+const lens = byId("lens");
+const fields = byId("setup").elements;
+const DISC = { x: fields.disc_x_px, y: fields.disc_y_px, radius: fields.disc_radius_px };
+const unit = lens.viewBox.baseVal.width / 50;
+
+const numberIn = (field, otherwise) => (field.value === "" ? otherwise : field.valueAsNumber);
+const radians = (degrees) => (degrees * Math.PI) / 180;
+
+function disc() {
+  const parts = Object.entries(DISC);
+  return Object.fromEntries(parts.map(([part, field]) => [part, numberIn(field, Number(lens.dataset[part]))]));
+}
+
+function place(id, attributes) {
+  for (const [name, value] of Object.entries(attributes)) byId(id).setAttribute(name, value);
+}
+
+function draw() {
+  const { x, y, radius } = disc();
+  const towards = (degrees, share) => ({
+    x: x + share * radius * Math.sin(radians(degrees)),
+    y: y - share * radius * Math.cos(radians(degrees)),
+  });
+  const cutDeg = numberIn(fields.horizon_cut_deg, 0);
+  const skyShare = Math.min(1, (90 - cutDeg) / numberIn(fields.half_angle_deg, 90));
+  const northDeg = numberIn(fields.north_deg, 0);
+  const grip = towards(northDeg + 225, 1);
+  place("rim", { cx: x, cy: y, r: Math.max(radius, 0) });
+  place("cut", { cx: x, cy: y, r: cutDeg ? Math.max(radius * skyShare, 0) : 0 });
+  place("centre-handle", { cx: x, cy: y, r: unit });
+  place("rim-handle", { cx: grip.x, cy: grip.y, r: unit });
+  const known = fields.north_deg.value !== "";
+  const letter = { "font-size": 3 * unit, class: known ? "" : "unknown" };
+  place("north", { ...towards(northDeg, 0.88), ...letter });
+  place("east", { ...towards(northDeg + (fields.mirrored.checked ? -90 : 90), 0.88), ...letter });
+  byId("north").textContent = known ? "N" : "N?";
+}
+
+function setDisc(change) {
+  for (const [part, value] of Object.entries({ ...disc(), ...change })) DISC[part].value = value.toFixed(1);
+}
+
+const DRAGS = {
+  "centre-handle": ({ x, y }) => setDisc({ x, y }),
+  "rim-handle": ({ x, y }) => setDisc({ radius: Math.hypot(x - disc().x, y - disc().y) }),
+  north: ({ x, y }) => {
+    const degrees = Math.atan2(x - disc().x, disc().y - y) / radians(1);
+    fields.north_deg.value = Math.round(degrees + 360) % 360;
+  },
+};
+
+for (const [id, drag] of Object.entries(DRAGS)) {
+  const handle = byId(id);
+  handle.addEventListener("pointerdown", (event) => handle.setPointerCapture(event.pointerId));
+  handle.addEventListener("pointermove", (event) => {
+    if (!handle.hasPointerCapture(event.pointerId)) return;
+    drag(new DOMPoint(event.clientX, event.clientY).matrixTransform(lens.getScreenCTM().inverse()));
+    draw();
+  });
+}
+byId("automatic").addEventListener("click", () => {
+  for (const field of Object.values(DISC)) field.value = "";
+  draw();
+});
+byId("setup").addEventListener("input", draw);
+draw();

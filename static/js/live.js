@@ -1,0 +1,38 @@
+// Keeps a page current. Parts marked data-live are replaced with the server's latest, for as long
+// as something on the page carries data-refresh-s.
+
+import { byId } from "./page.js";
+
+let timer;
+let asked = 0;
+
+// Each response has a new form token, which is no change.
+const contents = (part) => part.innerHTML.replace(/name="csrfmiddlewaretoken" value="\w+"/g, "");
+
+export async function refresh() {
+  const turn = ++asked;
+  try {
+    const response = await fetch(location.pathname + location.search);
+    if (!response.ok) return;
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    if (turn !== asked) return; // a later one will be newer
+    for (const part of page.querySelectorAll("[data-live]")) {
+      const shown = byId(part.id);
+      if (!shown) return location.reload();
+      if (contents(shown) !== contents(part)) shown.replaceChildren(...part.childNodes);
+    }
+    document.dispatchEvent(new Event("refreshed"));
+  } catch {
+    // The server is away; the next turn tries again.
+  } finally {
+    schedule();
+  }
+}
+
+function schedule() {
+  clearTimeout(timer);
+  const waitS = document.querySelector("[data-refresh-s]")?.dataset.refreshS;
+  if (waitS) timer = setTimeout(() => (document.hidden ? schedule() : refresh()), 1000 * waitS);
+}
+
+schedule();

@@ -1,0 +1,27 @@
+// What several pages' scripts share.
+
+export const byId = (id) => document.getElementById(id);
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const csrfToken = () => document.querySelector("[name=csrfmiddlewaretoken]").value;
+
+// Rejects with a reason that can be shown.
+export async function postJson(url, data = {}) {
+  const headers = { "X-CSRFToken": csrfToken(), "Content-Type": "application/json" };
+  const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(data) }).catch(() => {
+    throw new Error("the connection was lost");
+  });
+  if (response.redirected || [401, 403].includes(response.status)) throw new Error("you are signed out");
+  const answer = await response.json().catch(() => ({}));
+  if (response.ok) return answer;
+  throw new Error(typeof answer.detail === "string" ? answer.detail : `the server answered ${response.status}`);
+}
+
+export function readJson(id) {
+  return JSON.parse(byId(id).textContent);
+}
+
+// True while a key press belongs to a field or to the browser.
+export function isTyping(event) {
+  const inField = event.target.matches?.("select, textarea, input:not([type=range], [type=radio], [type=checkbox])");
+  return inField || event.altKey || event.metaKey || event.ctrlKey;
+}

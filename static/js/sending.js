@@ -1,0 +1,100 @@
+// Gets files to the server: asks which it lacks, then sends each in a request of its own.
+
+import { csrfToken, pause, postJson } from "./page.js";
+
+const AT_ONCE = 4;
+const ATTEMPTS = 4;
+const MANIFEST_PAGE = 500;
+const MAX_FILE_BYTES = 8 * 2 ** 30;
+const MAX_NAME_LENGTH = 600;
+
+class Refusal extends Error {}
+
+const stampOf = (file) => `${file.size} ${file.lastModified}`;
+
+// XMLHttpRequest, because fetch cannot report how much of a body has gone.
+function put(url, file, onProgress) {
+  return new Promise((resolve, reject) => {
+    const xhr = new XMLHttpRequest();
+    xhr.open("PUT", url);
+    xhr.responseType = "json";
+    xhr.setRequestHeader("X-CSRFToken", csrfToken());
+    xhr.upload.onprogress = (event) => onProgress(event.loaded);
+    xhr.onerror = () => reject(new Error("the connection was lost"));
+    xhr.onload = () => {
+      if (xhr.status === 204) return resolve(); // only this means stored
+      if (xhr.status === 400 || xhr.status === 413) {
+        return reject(new Refusal(xhr.response?.detail ?? "the server refused it as too large"));
+      }
+      const reasons = { 401: "you are signed out", 403: "you are signed out", 503: "the server is full or busy" };
+      reject(new Error(reasons[xhr.status] ?? `the server answered ${xhr.status}`));
+    };
+    xhr.send(file);
+  });
+}
+
+async function sendOne(uploadUrl, { name, file }, onProgress) {
+  if (!file) throw new Refusal("the browser could not open it");
+  if (file.size > MAX_FILE_BYTES) throw new Refusal("it is over the limit of 8 GiB a file");
+  const query = new URLSearchParams({ name, size: file.size, stamp: stampOf(file) });
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await put(`${uploadUrl}/file?${query}`, file, onProgress);
+    } catch (error) {
+      if (attempt === ATTEMPTS || error instanceof Refusal) throw error;
+      await pause(250 * 2 ** attempt);
+    }
+  }
+}
+
+// The items that the server does not have from this person already.
+export async function missingItems(uploadUrl, items, onProgress) {
+  const missing = [];
+  for (let start = 0; start < items.length; start += MANIFEST_PAGE) {
+    const page = items.slice(start, start + MANIFEST_PAGE);
+    const listed = page.filter(({ name, file }) => file && name.length <= MAX_NAME_LENGTH);
+    const files = listed.map(({ name, file }) => ({ name: name.toWellFormed(), stamp: stampOf(file) }));
+    const had = new Set((await postJson(`${uploadUrl}/manifest`, { files })).received);
+    missing.push(...page.filter(({ name }) => !had.has(name)));
+    onProgress(start + page.length);
+  }
+  return missing;
+}
+
+// Resolves to the items that did not get through, each with its reason.
+export async function sendAll(uploadUrl, items, onProgress) {
+  const waiting = items.values();
+  const failures = [];
+  const sent = { files: 0, bytes: 0 };
+  let failedInARow = 0;
+
+  async function lane() {
+    for (const item of waiting) {
+      // With the line down, thousands of files should not each wait out their attempts.
+      if (failedInARow >= 2 * AT_ONCE) {
+        failures.push({ ...item, reason: "not tried, as the server could not be reached" });
+        continue;
+      }
+      let counted = 0;
+      const count = (bytes) => {
+        sent.bytes += bytes - counted;
+        counted = bytes;
+        onProgress(sent);
+      };
+      try {
+        await sendOne(uploadUrl, item, count);
+        failedInARow = 0;
+        sent.files++;
+        count(item.file.size);
+      } catch (error) {
+        if (!(error instanceof Refusal)) failedInARow++;
+        failures.push({ ...item, reason: error.message });
+        count(0);
+      }
+    }
+  }
+
+  onProgress(sent);
+  await Promise.all(Array.from({ length: AT_ONCE }, lane));
+  return failures;
+}

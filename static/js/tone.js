@@ -1,0 +1,64 @@
+// Draws a frame on the canvas, as the contrast controls say. They are kept from page to page.
+
+import { byId } from "./page.js";
+
+const canvas = byId("frame");
+const context = canvas.getContext("2d", { willReadFrequently: true });
+const form = byId("tone");
+const LEVELS = Array.from({ length: 256 }, (_, level) => level / 255);
+
+let shown = null;
+
+// The share of the sky that is no brighter than each level.
+function equalizing({ data, width, height }, disc) {
+  const [x, y, radius] = disc.map((share) => share * width);
+  const counts = new Float64Array(256);
+  for (let row = 0; row < height; row += 2) {
+    for (let column = 0; column < width; column += 2) {
+      if ((column - x) ** 2 + (row - y) ** 2 > (0.97 * radius) ** 2) continue;
+      const at = 4 * (row * width + column);
+      counts[((data[at] + data[at + 1] + data[at + 2]) / 3) | 0]++;
+    }
+  }
+  const total = counts.reduce((sum, count) => sum + count) || 1;
+  let below = 0;
+  return Array.from(counts, (count) => (below += count) / total);
+}
+
+function paint() {
+  if (!shown) return;
+  const { bitmap, disc } = shown;
+  Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
+  context.drawImage(bitmap, 0, 0);
+  const image = context.getImageData(0, 0, bitmap.width, bitmap.height);
+  const { mode, brightness, contrast } = Object.fromEntries(new FormData(form));
+  // Pictures come as the square root of the counts.
+  const curve = mode === "linear" ? LEVELS.map((level) => level ** 2) : equalizing(image, disc);
+  const table = Uint8ClampedArray.from(curve, (level) => 255 * (0.5 + (level ** (2 ** -brightness) - 0.5) * 2 ** contrast));
+  for (let at = 0; at < image.data.length; at++) {
+    if (at % 4 !== 3) image.data[at] = table[image.data[at]];
+  }
+  context.putImageData(image, 0, 0);
+}
+
+export function draw(bitmap, disc, frameId) {
+  shown?.bitmap.close();
+  shown = { bitmap, disc };
+  paint();
+  canvas.dataset.frame = frameId;
+}
+
+export async function fetchBitmap(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  return createImageBitmap(await response.blob());
+}
+
+function changed() {
+  localStorage.tone = JSON.stringify(Object.fromEntries(new FormData(form)));
+  paint();
+}
+
+for (const [name, value] of Object.entries(JSON.parse(localStorage.tone ?? "{}"))) form.elements[name].value = value;
+form.addEventListener("input", changed);
+form.addEventListener("reset", () => setTimeout(changed));

@@ -1,0 +1,28 @@
+"""Who may call a view."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponseBase
+
+from webapp.accounts.models import User
+
+View = Callable[..., HttpResponseBase]
+
+
+def admin_required(view: View) -> View:
+    @wraps(view)
+    def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if not request.user.is_superuser:
+            raise Http404
+        return view(request, *args, **kwargs)
+
+    return login_required(checked)
+
+
+def signed_in(request: HttpRequest) -> User:
+    """For views that have already required it."""
+    assert isinstance(request.user, User)
+    return request.user

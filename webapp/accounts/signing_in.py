@@ -1,0 +1,57 @@
+"""Slowing down whoever guesses passwords."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.backends import ModelBackend
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+from django.utils import timezone
+
+from webapp.accounts.models import FailedSignIn, User, digest
+
+WINDOW = timedelta(minutes=15)
+# A stranger elsewhere should not easily lock a person out.
+FOR_NAME_AT_ADDRESS, FOR_ADDRESS, FOR_NAME = 5, 30, 100
+
+
+def is_throttled(request: HttpRequest, username: str) -> bool:
+    recent = FailedSignIn.objects.filter(at__gt=timezone.now() - WINDOW)
+    here = recent.filter(address=_address(request))
+    name = {"username_sha256": digest(username.lower())}
+    return (
+        here.filter(**name).count() >= FOR_NAME_AT_ADDRESS
+        or here.count() >= FOR_ADDRESS
+        or recent.filter(**name).count() >= FOR_NAME
+    )
+
+
+def count_attempt(request: HttpRequest, username: str) -> FailedSignIn:
+    FailedSignIn.objects.filter(at__lt=timezone.now() - WINDOW).delete()
+    # Hashed, because people type passwords into that field.
+    return FailedSignIn.objects.create(
+        username_sha256=digest(username.lower()), address=_address(request)
+    )
+
+
+class ThrottledBackend(ModelBackend):
+    def authenticate(
+        self,
+        request: HttpRequest | None,
+        username: str | None = None,
+        password: str | None = None,
+        **kwargs: Any,
+    ) -> User | None:
+        if request is None or username is None:
+            return super().authenticate(request, username, password)
+        if is_throttled(request, username):
+            raise PermissionDenied
+        # Counted first, or many guesses at once would all be let through.
+        attempt = count_attempt(request, username)
+        if user := super().authenticate(request, username, password):
+            attempt.delete()
+        return user
+
+
+def _address(request: HttpRequest) -> str:
+    return str(request.META.get("REMOTE_ADDR", ""))[:64]

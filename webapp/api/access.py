@@ -1,0 +1,54 @@
+"""Who is calling, and what they asked for."""
+
+from typing import Any, TypeVar
+
+from django import forms
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja import Schema
+from ninja.errors import HttpError
+from ninja.security import HttpBearer, django_auth
+from pydantic import Field, create_model
+
+from webapp.accounts.models import Token, digest
+
+Form = TypeVar("Form", bound=forms.Form)
+
+
+class BearerToken(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Token:
+        tokens = Token.objects.filter(sha256=digest(token), user__is_active=True)
+        found = tokens.select_related("user").first()
+        if found is None:  # and not treated as a visitor, who would silently get less
+            raise HttpError(401, "That token is unknown or revoked.")
+        if found.used_on != (today := timezone.now().date()):
+            tokens.update(used_on=today)
+        request.user = found.user
+        return found
+
+
+SIGNED_IN: list[Any] = [BearerToken(), django_auth]
+ANYONE: list[Any] = [*SIGNED_IN, lambda request: True]
+
+
+def documented(form: type[forms.Form]) -> Any:
+    """A form's fields, for the API's description. The form itself still checks them."""
+
+    def describe(field: forms.Field) -> str:
+        choices = [str(value) for value, _ in getattr(field, "choices", []) if value]
+        kinds = {forms.DateField: "as 2024-01-31", forms.BooleanField: "true or false"}
+        hint = ", ".join(choices) or kinds.get(type(field))
+        return ": ".join(str(part) for part in (field.label, hint) if part)
+
+    fields: dict[str, Any] = {
+        name: (str | None, Field(None, description=describe(field)))
+        for name, field in form.base_fields.items()
+    }
+    return create_model(f"{form.__name__}Query", __base__=Schema, **fields)
+
+
+def valid(form: Form) -> Form:
+    if not form.is_valid():
+        problems = (f"{name}: {errors[0]}" for name, errors in form.errors.items())
+        raise HttpError(400, " ".join(problems).replace("__all__: ", ""))
+    return form

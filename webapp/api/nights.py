@@ -1,0 +1,154 @@
+from datetime import date, datetime
+from typing import Annotated, Any
+
+from django.db.models import F, QuerySet
+from django.http import HttpRequest, HttpResponse
+from ninja import Field, Query, Router, Schema
+from ninja.pagination import paginate
+
+from webapp.api.access import ANYONE, documented, valid
+from webapp.archive import events
+from webapp.archive.forms import Search
+from webapp.archive.models import Event, Frame, Highlight, Night, Station
+from webapp.archive.views.finding import night_or_404, own_night_or_404
+from webapp.keeping import removal
+
+router = Router()
+SearchQuery = documented(Search)
+
+
+class StationOut(Schema):
+    code: str
+    name: str
+    latitude_deg: float
+    longitude_deg: float
+    simulated: bool
+    credit: str
+    terms: str
+
+
+class Statistics(Schema):
+    frames: int
+    reviewed_frames: int
+    recorded_hours: float
+    usable_hours: float
+    event_hours: float
+    occurrence: float | None
+    sky_hours: dict[str, float]
+    class_hours: dict[str, float]
+    first_seen_utc: datetime | None = Field(alias="first_seen")
+    last_seen_utc: datetime | None = Field(alias="last_seen")
+    model: str = Field(alias="model.sha256")
+    thresholds: dict[str, float | None]
+
+
+class NightOut(Schema):
+    id: int
+    station: str = Field(alias="camera.station.code")
+    camera: str = Field(alias="camera.name")
+    night: date = Field(alias="date")
+    task: str = Field(alias="camera.task_name")
+    simulated: bool = Field(alias="camera.station.simulated")
+    public: bool = Field(alias="is_public")
+    settled: bool = Field(description="False while its statistics may still change.")
+    summary: Statistics | None = None
+
+
+class FrameOut(Schema):
+    id: int
+    file: str
+    frame: int = Field(alias="index")
+    time_utc: datetime = Field(alias="time")
+    covered_s: float
+    sky: str
+    label: str
+    reviewed: bool
+    predicted: str
+    confidence: float = Field(description="In `predicted`.")
+    event_probability: float
+
+
+class EventOut(Schema):
+    start_utc: datetime = Field(alias="start")
+    end_utc: datetime = Field(alias="end")
+    duration_min: float
+    start_limit: str
+    end_limit: str
+    after_sunset_hours: float | None
+    drift_m_s: float | None
+    drift_error_m_s: float | None
+    depth: float | None
+    width_km: float | None
+
+
+class HighlightOut(Schema):
+    night_id: int
+    frame_id: int
+    label: str = Field(alias="frame.label")
+    time_utc: datetime = Field(alias="frame.time")
+    simulated: bool = Field(alias="night.camera.station.simulated")
+    pinned: bool
+
+
+class NightChange(Schema):
+    published: bool = False
+    embargo_until: date | None = None
+    pinned: bool = False
+
+
+@router.get("/stations", response=list[StationOut], auth=ANYONE)
+@paginate
+def stations(request: HttpRequest) -> QuerySet[Station]:
+    return Station.objects.with_any_of(Night.objects.visible_to(request.user))
+
+
+@router.get("/nights", response=list[NightOut], auth=ANYONE)
+@paginate
+def nights(request: HttpRequest, query: Annotated[SearchQuery, Query()]) -> QuerySet[Night]:  # type: ignore[valid-type]
+    """Latest first. With a class, confidence or review state: those that have such a frame."""
+    found = valid(Search(request.GET)).narrow(Night.objects.visible_to(request.user))
+    whole = found.select_related("camera__station", "summary__model")
+    return whole.defer("summary__model__manifest").order_by("-date", "-pk")
+
+
+@router.get("/nights/{int:pk}", response=NightOut, auth=ANYONE)
+def night(request: HttpRequest, pk: int) -> Night:
+    return night_or_404(request, pk)
+
+
+@router.patch("/nights/{int:pk}", response=NightOut)
+def change_night(request: HttpRequest, pk: int, change: NightChange) -> Night:
+    """Only what is given changes."""
+    own_night_or_404(request, pk)
+    Night.objects.filter(pk=pk).update(**change.dict(exclude_unset=True))
+    return night_or_404(request, pk)
+
+
+@router.delete("/nights/{int:pk}", response={204: None})
+def delete_night(request: HttpRequest, pk: int) -> HttpResponse:
+    removal.delete_night(own_night_or_404(request, pk))
+    return HttpResponse(status=204)
+
+
+@router.get("/nights/{int:pk}/frames", response=list[FrameOut], auth=ANYONE)
+@paginate
+def frames(request: HttpRequest, pk: int, query: Annotated[SearchQuery, Query()]) -> Any:  # type: ignore[valid-type]
+    counted: QuerySet[Frame] = night_or_404(request, pk).counted_frames()
+    return valid(Search(request.GET)).matching(counted).annotate(file=F("source__name"))
+
+
+@router.get("/nights/{int:pk}/events", response=list[EventOut], auth=ANYONE)
+def night_events(request: HttpRequest, pk: int) -> list[Event]:
+    night = night_or_404(request, pk, summarized=True)
+    return list(events.starting_in(night, Night.objects.visible_to(request.user)))
+
+
+@router.get("/highlights", response=list[HighlightOut], auth=ANYONE)
+@paginate
+def highlights(request: HttpRequest, query: Annotated[SearchQuery, Query()]) -> QuerySet[Highlight]:  # type: ignore[valid-type]
+    """The gallery's frames: pinned ones, then the latest."""
+    public = valid(Search(request.GET)).narrow(Night.objects.public())
+    shown = Highlight.objects.filter(night__in=public).select_related(
+        "frame", "night__camera__station"
+    )
+    return shown.order_by("-pinned", "-night__date", "-score")

@@ -1,0 +1,56 @@
+"""The pages' own pictures and downloads, for callers with a token."""
+
+from typing import Literal
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from ninja import Router
+from ninja.errors import HttpError
+
+from webapp.api.access import ANYONE
+from webapp.archive import movies
+from webapp.archive.views import frames, nights, pictures
+from webapp.archive.views.finding import night_or_404
+from webapp.climatology import views as climatology
+
+router = Router(auth=ANYONE)
+Extension = Literal["png", "pdf"]
+
+
+@router.get("/nights/{int:pk}/figure.{extension}")
+def night_figure(request: HttpRequest, pk: int, extension: Extension) -> HttpResponseBase:
+    return nights.figure(request, pk, extension)
+
+
+@router.get("/climatology/figure.{extension}")
+def climatology_figure(request: HttpRequest, extension: Extension) -> HttpResponseBase:
+    """It takes the filters of /climatology."""
+    return climatology.figure(request, extension)
+
+
+@router.get("/nights/{int:pk}/keogram-{cut}.png")
+def keogram(request: HttpRequest, pk: int, cut: Literal["vertical", "horizontal"]) -> HttpResponse:
+    return pictures.night_picture(request, pk, f"{cut}_keogram", "image/png")
+
+
+@router.post("/nights/{int:pk}/movie", response={202: None})
+def make_movie(request: HttpRequest, pk: int) -> HttpResponse:
+    if not movies.request(
+        night_or_404(request, pk, summarized=True), request.user.is_authenticated
+    ):
+        raise HttpError(429, "Other movies are being made. Try again in a minute.")
+    return HttpResponse(status=202)
+
+
+@router.get("/nights/{int:pk}/movie.mp4")
+def movie_download(request: HttpRequest, pk: int) -> HttpResponseBase:
+    """404 until it has been asked for and made."""
+    return nights.movie_file(request, pk)
+
+
+@router.get("/frames/{int:pk}/{kind}.jpeg")
+def frame_picture(
+    request: HttpRequest,
+    pk: int,
+    kind: Literal["raw", "equalized", "stretched", "evidence", "layer"],
+) -> HttpResponse:
+    return frames.picture(request, pk, kind)

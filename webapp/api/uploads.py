@@ -1,0 +1,156 @@
+from typing import Annotated, Any
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from ninja import Body, Field, Router, Schema
+from ninja.errors import HttpError
+from ninja.pagination import paginate
+
+from webapp.accounts.access import signed_in
+from webapp.accounts.models import Token
+from webapp.api.access import valid
+from webapp.uploads import receiving
+from webapp.uploads.models import Upload, UploadedFile
+from webapp.uploads.progress import progress_of
+from webapp.uploads.questions import CameraForm, open_questions
+from webapp.uploads.views import upload_or_404
+
+router = Router()
+BYTES = {"requestBody": {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}}
+
+
+class Question(Schema):
+    question: str
+    example: str = Field(description="One of the files that it is about.")
+    asks: list[str]
+
+
+class UploadOut(Schema):
+    id: int
+    files: int
+    submitted: bool
+    busy: bool
+    progress: str
+    nights: list[int]
+    questions: list[Question]
+
+
+class Listed(Schema):
+    name: str
+    stamp: str = Field(description="Anything that changes with the file, such as size and time.")
+
+
+class Manifest(Schema):
+    files: Annotated[list[Listed], Field(max_length=1000)]
+
+
+class Received(Schema):
+    received: list[str]
+
+
+class FileOut(Schema):
+    name: str
+    state: str
+    reason: str
+    frames: int = Field(alias="frame_count")
+    night_id: int | None
+
+
+@router.post("/uploads", response=UploadOut)
+def start_upload(request: HttpRequest, data_set: bool = False) -> dict[str, Any]:
+    """Then send its files, and submit it. A `data_set` is for an admin to train on."""
+    if data_set and not request.user.is_superuser:
+        raise Http404
+    return _describe(Upload.objects.create(owner=signed_in(request), data_set=data_set))
+
+
+@router.get("/uploads/{int:pk}", response=UploadOut)
+def get_upload(request: HttpRequest, pk: int) -> dict[str, Any]:
+    return _describe(upload_or_404(request, pk))
+
+
+@router.post("/uploads/{int:pk}/manifest", response=Received)
+def manifest(request: HttpRequest, pk: int, body: Manifest) -> dict[str, Any]:
+    """Those of these files that you have sent before join this upload, and need not be sent."""
+    stamps = {file.name: file.stamp for file in body.files}
+    receiving.check_names(stamps)
+    return {"received": sorted(receiving.resume(upload_or_404(request, pk), stamps))}
+
+
+@router.put("/uploads/{int:pk}/file", response={204: None}, openapi_extra=BYTES)
+def put_file(
+    request: HttpRequest, pk: int, name: str, size: int | None = None, stamp: str = ""
+) -> HttpResponse:
+    """204 means that it is safely stored. `size`, in bytes, is checked if it is given."""
+    size_bytes = _length(request) if size is None else size
+    receiving.receive(
+        upload_or_404(request, pk), name, size_bytes, request.read, stamp.replace("\0", "")
+    )
+    return HttpResponse(status=204)
+
+
+@router.post("/uploads/{int:pk}/submit", response=UploadOut)
+def submit_upload(request: HttpRequest, pk: int) -> dict[str, Any]:
+    receiving.submit(upload_or_404(request, pk))
+    return get_upload(request, pk)
+
+
+@router.post("/uploads/{int:pk}/questions/{question}", response=UploadOut)
+def answer(
+    request: HttpRequest, pk: int, question: str, answers: Annotated[dict[str, str | float], Body()]
+) -> dict[str, Any]:
+    """An object with what the question `asks`."""
+    upload = upload_or_404(request, pk)
+    if question not in open_questions(upload):
+        raise Http404
+    given = {name: str(value) for name, value in answers.items()}
+    valid(CameraForm(upload, question, given)).save()
+    return _describe(upload)
+
+
+@router.get("/uploads/{int:pk}/files", response=list[FileOut])
+@paginate
+def files(
+    request: HttpRequest, pk: int, state: UploadedFile.State | None = None
+) -> QuerySet[UploadedFile]:
+    """What became of each."""
+    found = upload_or_404(request, pk).files.order_by("name", "pk")
+    return found.filter(state=state) if state else found
+
+
+@router.put("/files/{path:name}", response=UploadOut, openapi_extra=BYTES)
+def feed_file(request: HttpRequest, name: str) -> dict[str, Any]:
+    """One file from a camera's computer, processed at once. A token makes one upload a day."""
+    token = getattr(request, "auth", None)
+    upload = receiving.feed_upload(
+        signed_in(request), f"token {token.pk if isinstance(token, Token) else 0}"
+    )
+    receiving.receive(upload, name, _length(request), request.read)
+    receiving.submit(upload)
+    upload.refresh_from_db()
+    return _describe(upload)
+
+
+def _length(request: HttpRequest) -> int:
+    if not (length := request.headers.get("Content-Length", "")).isdecimal():
+        raise HttpError(411, "Send the file with a Content-Length.")
+    return int(length)
+
+
+def _describe(upload: Upload) -> dict[str, Any]:
+    progress = progress_of(upload)
+    forms = [CameraForm(upload, question) for question in open_questions(upload)[:10]]
+    return {
+        "id": upload.pk,
+        "files": upload.file_count,
+        "submitted": upload.submitted,
+        "busy": progress.busy,
+        "progress": str(progress),
+        "nights": list(
+            upload.editable_nights().filter(uploads=upload).values_list("pk", flat=True)
+        ),
+        "questions": [
+            {"question": form.question, "example": form.example.name, "asks": list(form.fields)}
+            for form in forms
+        ],
+    }

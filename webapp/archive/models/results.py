@@ -1,0 +1,102 @@
+"""What is worked out from a night's frames."""
+
+from django.db import models
+
+from classifier.nights.statistics import occurrence
+from webapp.archive.models.frames import Frame
+from webapp.archive.models.nights import Night
+
+
+class NightSummary(models.Model):
+    """A night's statistics, with the model and settings that gave them."""
+
+    night = models.OneToOneField(Night, models.CASCADE, primary_key=True, related_name="summary")
+    model = models.ForeignKey("training.ModelVersion", models.PROTECT)
+    thresholds = models.JSONField()
+    setup = models.JSONField(default=dict)
+    frames = models.PositiveIntegerField()
+    reviewed_frames = models.PositiveIntegerField(default=0)
+    recorded_hours = models.FloatField()
+    usable_hours = models.FloatField()
+    event_hours = models.FloatField()
+    reviewed_hours = models.FloatField(default=0)
+    sky_hours = models.JSONField()
+    class_hours = models.JSONField()
+    usable_class_hours = models.JSONField()
+    start = models.DateTimeField(null=True)
+    end = models.DateTimeField(null=True)
+    first_seen = models.DateTimeField(null=True)
+    last_seen = models.DateTimeField(null=True)
+    geometry = models.TextField(blank=True)  # in words; empty without a compass
+    unfamiliar_share = models.FloatField()  # of the frames taken in the dark, to the model
+    dark_by_day = models.PositiveIntegerField(default=0)  # frames that cast doubt on the clock
+
+    # Hashes of stored pictures.
+    cover = models.CharField(max_length=64)
+    vertical_keogram = models.CharField(max_length=64)
+    horizontal_keogram = models.CharField(max_length=64)
+    cover_time = models.DateTimeField()
+
+    @property
+    def occurrence(self) -> float | None:
+        return occurrence(self.event_hours, self.usable_hours)
+
+    @property
+    def reviewed_share(self) -> float:
+        return self.reviewed_frames / self.frames
+
+    @property
+    def cut_names(self) -> tuple[str, str]:
+        """Of the two keograms, each from its top to its bottom."""
+        if self.geometry:
+            return "North to south", "East to west"
+        return "Top to bottom of the picture", "Right to left of the picture"
+
+
+class NightTally(models.Model):
+    """See classifier.nights.tally. Apart from the summary, which lists of nights read."""
+
+    night = models.OneToOneField(Night, models.CASCADE, primary_key=True, related_name="tally")
+    hours = models.BinaryField()
+    spans = models.BinaryField()
+
+
+class Event(models.Model):
+    """It belongs to the night in which it starts, and may end in the next."""
+
+    night = models.ForeignKey(Night, models.CASCADE, related_name="events")
+    start = models.DateTimeField()
+    end = models.DateTimeField()
+    start_limit = models.CharField(max_length=10, blank=True)
+    end_limit = models.CharField(max_length=10, blank=True)
+    after_sunset_hours = models.FloatField(null=True)
+
+    # See classifier.bubbles.physics.
+    drift_m_s = models.FloatField(null=True)
+    drift_error_m_s = models.FloatField(null=True)
+    drift_series = models.JSONField(default=list)
+    depth = models.FloatField(null=True)
+    width_km = models.FloatField(null=True)
+
+    class Meta:
+        ordering = ["start"]
+
+    @property
+    def duration_min(self) -> float:
+        return (self.end - self.start).total_seconds() / 60
+
+
+class Highlight(models.Model):
+    """A frame for the gallery: its night's best of a class, or one that a person pinned."""
+
+    night = models.ForeignKey(Night, models.CASCADE, related_name="highlights")
+    frame = models.OneToOneField(Frame, models.CASCADE, related_name="highlight")
+    picture = models.CharField(max_length=64)
+    score = models.FloatField(default=0)
+    pinned = models.BooleanField(default=False, db_index=True)
+
+
+class Movie(models.Model):
+    night = models.OneToOneField(Night, models.CASCADE, primary_key=True, related_name="movie")
+    revision = models.PositiveIntegerField()
+    sha256 = models.CharField(max_length=64)

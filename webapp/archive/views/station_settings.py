@@ -1,0 +1,89 @@
+"""What a station's own people may change."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST
+
+from webapp.accounts import invitations
+from webapp.accounts.forms import InviteForm
+from webapp.accounts.models import User
+from webapp.archive.forms import NightFilter, StationForm, StationPublication
+from webapp.archive.models import Night, Station
+from webapp.archive.views.finding import own_station_or_404
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def settings(request: HttpRequest, code: str) -> HttpResponse:
+    station = own_station_or_404(request, code)
+    form = StationForm(request.POST or None, instance=station, label_suffix="")
+    if form.is_valid():
+        form.save()
+        messages.success(request, "Saved.")
+        return redirect("station-settings", code)
+    return _page(request, station, form=form)
+
+
+@require_POST
+@login_required
+def publish(request: HttpRequest, code: str) -> HttpResponse:
+    station, form = own_station_or_404(request, code), StationPublication(request.POST)
+    if not form.is_valid():
+        return _page(request, station, publication=form)
+    nights = NightFilter(request.POST).narrow(Night.objects.filter(camera__station=station))
+    published, embargo = form.cleaned_data["published"], form.cleaned_data["embargo_until"]
+    # A blank here must not lift the embargoes of single nights.
+    count = nights.update(published=published, **({"embargo_until": embargo} if embargo else {}))
+    state = "published" if published else "made private"
+    messages.success(request, f"{count} night{pluralize(count)} {state}.")
+    return redirect("station-settings", code)
+
+
+@require_POST
+@login_required
+def add_colleague(request: HttpRequest, code: str) -> HttpResponse:
+    station = own_station_or_404(request, code)
+    name = request.POST.get("username", "").replace("\0", "").strip()
+    if colleague := User.objects.filter(username=name, is_active=True).first():
+        station.members.add(colleague)
+    else:
+        messages.warning(request, f"Nobody here is called {name}. Invite them instead.")
+    return redirect("station-settings", code)
+
+
+@require_POST
+@login_required
+def remove_colleague(request: HttpRequest, code: str, pk: int) -> HttpResponse:
+    station = own_station_or_404(request, code)
+    colleague = get_object_or_404(station.members, pk=pk)
+    if station.members.count() == 1 and not request.user.is_superuser:
+        messages.warning(request, "Add a colleague first: a station needs one of its own people.")
+    else:
+        station.members.remove(colleague)
+        colleague.invitations.filter(station=station).delete()
+    return redirect("account") if colleague == request.user else redirect("station-settings", code)
+
+
+@require_POST
+@login_required
+@never_cache
+def invite(request: HttpRequest, code: str) -> HttpResponse:
+    station, form = own_station_or_404(request, code), InviteForm(request.POST)
+    if not form.is_valid():
+        return _page(request, station, invite=form)
+    link = invitations.invite(request, form.cleaned_data["email"], station)
+    return _page(request, station, invitation_link=link)
+
+
+def _page(request: HttpRequest, station: Station, **context: object) -> HttpResponse:
+    blank = {
+        "station": station,
+        "form": StationForm(instance=station, label_suffix=""),
+        "publication": StationPublication(label_suffix=""),
+        "invite": InviteForm(label_suffix=""),
+    }
+    return render(request, "archive/station_settings.html", blank | context)

@@ -1,0 +1,120 @@
+"""A station's calendar, its months, and its settings."""
+
+import calendar
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from classifier.nights.calendar import night_start
+from webapp.archive import strips
+from webapp.archive.models import Camera, Night, Station
+from webapp.archive.templatetags.units import hours, percent
+
+LEVELS = 4
+HOUR_S = 3600
+
+
+@dataclass(frozen=True)
+class Day:
+    night_id: int
+    state: str  # waiting, unusable, quiet, or level-1 to level-4
+    text: str
+
+
+@require_safe
+def station(request: HttpRequest, code: str) -> HttpResponse:
+    station, nights = _station_or_404(request, code)
+    first, last = (
+        nights.order_by(order).values_list("date", flat=True)[0] for order in ("date", "-date")
+    )
+    years = range(first.year, last.year + 1)
+    year = next((year for year in years if str(year) == request.GET.get("year")), last.year)
+    days: dict[int, dict[date, Day]] = {}
+    columns = ("camera", "date", "pk", "summary__usable_hours", "summary__event_hours")
+    for camera_id, day, *values in nights.filter(date__year=year).values_list(*columns):
+        days.setdefault(camera_id, {})[day] = _day(day, *values)
+    context = {
+        "station": station,
+        "year": year,
+        "years": years,
+        "calendars": [
+            (camera, _months(year, days[camera.pk]))
+            for camera in Camera.objects.filter(pk__in=days).order_by("instrument", "filter")
+        ],
+        "can_edit": Station.objects.editable_by(request.user).filter(pk=station.pk).exists(),
+    }
+    return render(request, "archive/station.html", context)
+
+
+def _day(day: date, pk: int, usable_hours: float | None, event_hours: float) -> Day:
+    if not usable_hours:
+        waiting = usable_hours is None
+        text = "no results yet" if waiting else "no usable sky"
+        return Day(pk, "waiting" if waiting else "unusable", f"{day}: {text}")
+    share = event_hours / usable_hours
+    state = f"level-{min(LEVELS, int(share * LEVELS) + 1)}" if share else "quiet"
+    return Day(pk, state, f"{day}: {percent(share)} of {hours(usable_hours)}")
+
+
+def _months(year: int, days: dict[date, Day]) -> list[tuple[date, bool, list[Day | None]]]:
+    months = []
+    for month in range(1, 13):
+        length = calendar.monthrange(year, month)[1]
+        row = [days.get(date(year, month, day + 1)) for day in range(length)]
+        months.append((date(year, month, 1), any(row), row))
+    return months
+
+
+@require_safe
+def month(request: HttpRequest, code: str, year: int, month: int) -> HttpResponse:
+    station, nights = _station_or_404(request, code)
+    if not (1 < year < 9999 and 1 <= month <= 12):
+        raise Http404
+    first, last = date(year, month, 1), date(year, month, calendar.monthrange(year, month)[1])
+    shown = nights.filter(date__range=(first, last), summary__start__isnull=False)
+    shown = shown.select_related("camera", "summary").order_by("camera", "date")
+    context = {
+        "station": station,
+        "month": first,
+        "cut": "east-west" if request.GET.get("cut") == "east-west" else "north-south",
+        "stacks": [_stack(list(own)) for _, own in groupby(shown, lambda night: night.camera_id)],
+        "earlier": nights.filter(date__lt=first).order_by("date").last(),
+        "later": nights.filter(date__gt=last).order_by("date").first(),
+    }
+    return render(request, "archive/month.html", context)
+
+
+def _stack(nights: list[Night]) -> dict[str, Any]:
+    """One camera's keograms, placed in percent along one axis of time since local noon."""
+    camera = nights[0].camera
+    noons = [night_start(night.date, camera.longitude_deg) for night in nights]
+    spans_s = [
+        [(time - noon).total_seconds() for time in (night.summary.start, night.summary.end) if time]
+        for night, noon in zip(nights, noons, strict=True)
+    ]
+    start_s = min(start_s for start_s, _ in spans_s) // HOUR_S * HOUR_S
+    length_s = -(-max(end_s for _, end_s in spans_s) // HOUR_S) * HOUR_S - start_s
+    noon_s = noons[0].timestamp()
+    return {
+        "camera": camera,
+        "rows": [
+            (night, 100 * (from_s - start_s) / length_s, max(0.3, 100 * (to_s - from_s) / length_s))
+            for night, (from_s, to_s) in zip(nights, spans_s, strict=True)
+        ],
+        "clocks": {
+            "UT": strips.ticks(start_s, start_s + length_s, noon_s),
+            "Local": strips.ticks(start_s, start_s + length_s, 12 * HOUR_S),
+        },
+    }
+
+
+def _station_or_404(request: HttpRequest, code: str) -> tuple[Station, QuerySet[Night]]:
+    visible = Night.objects.visible_to(request.user)
+    station = get_object_or_404(Station.objects.with_any_of(visible), code=code)
+    return station, visible.filter(camera__station=station)

@@ -1,0 +1,1 @@
+"""Rates over many nights, and frozen snapshots of them for papers."""

@@ -1,0 +1,104 @@
+"""Which nights a climatology is of, and their tallies."""
+
+from collections import defaultdict
+from dataclasses import astuple, dataclass, fields
+from datetime import date
+from functools import cached_property, lru_cache
+from typing import Self
+
+import numpy as np
+from django import forms
+from django.db.models import QuerySet
+
+from classifier.nights import climatology
+from classifier.nights.climatology import MIN_USABLE_HOURS, Cell
+from classifier.nights.tally import COLUMNS, Spans, tally
+from classifier.tasks import TASKS, Task
+from webapp.archive.forms import NightFilter
+from webapp.archive.models import Camera, Night, NightTally
+from webapp.tables import Table
+
+UNIX_DAY_ZERO = date(1970, 1, 1).toordinal()
+
+
+class ExportFilter(NightFilter):
+    simulated = forms.BooleanField(required=False, label="Simulated nights, not real ones")
+
+    def narrow(self, nights: QuerySet[Night]) -> QuerySet[Night]:
+        narrowed = super().narrow(nights).filter(summary__isnull=False)
+        return narrowed.filter(camera__station__simulated=self.cleaned_data["simulated"])
+
+
+class ClimatologyFilter(ExportFilter):
+    reviewed_only = forms.BooleanField(required=False, label="Only frames that a person reviewed")
+    min_hours = forms.FloatField(
+        required=False,
+        label="Usable hours that a night needs",
+        min_value=0,
+        max_value=24,
+        widget=forms.NumberInput({"placeholder": f"{MIN_USABLE_HOURS:g}"}),
+    )
+
+
+@dataclass
+class Selection:
+    """Of one task: bubbles and aurora are never added up."""
+
+    task: Task
+    nights: QuerySet[Night]
+    simulated: bool = False
+    reviewed_only: bool = False
+    min_hours: float = MIN_USABLE_HOURS
+
+    @classmethod
+    def of(cls, form: ClimatologyFilter, visible: QuerySet[Night]) -> Self:
+        """Without a task, it takes the latest night's."""
+        nights, asked = form.narrow(visible), form.cleaned_data
+        latest = nights.order_by("-date", "-pk").values_list("camera__task_name", flat=True)
+        task = TASKS[asked.get("task") or latest.first() or next(iter(TASKS))]
+        return cls(
+            task,
+            nights.filter(camera__task_name=task.name),
+            asked["simulated"],
+            asked["reviewed_only"],
+            MIN_USABLE_HOURS if asked.get("min_hours") is None else asked["min_hours"],
+        )
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        return climatology.climatology(self._pooled(), self.task, self.min_hours)
+
+    def by(self, grouping: str) -> list[Cell]:
+        return [cell for cell in self.cells if cell.by == grouping]
+
+    def table(self) -> Table:
+        names = [field.name for field in fields(Cell)]
+        yield ["task", *names, "clock", "min_usable_hours", "reviewed", "simulated"]
+        settings = (self.task.time_name, self.min_hours, self.reviewed_only, self.simulated)
+        yield from ([self.task.name, *astuple(cell), *settings] for cell in self.cells)
+
+    def _pooled(self) -> climatology.Nights:
+        codes = dict(Camera.objects.values_list("pk", "station__code"))
+        rows = self.nights.filter(tally__isnull=False)
+        groups: dict[tuple[str, date], list[int]] = defaultdict(list)
+        hours = {}
+        for pk, camera_id, day, own in rows.values_list("pk", "camera", "date", "tally__hours"):
+            groups[codes.get(camera_id, ""), day].append(pk)
+            hours[pk] = own
+        shared = [pk for ids in groups.values() if len(ids) > 1 for pk in ids]
+        spans = dict(NightTally.objects.filter(pk__in=shared).values_list("pk", "spans"))
+        tallies = b"".join(
+            hours[ids[0]] if len(ids) == 1 else _joint(*(bytes(spans[pk]) for pk in sorted(ids)))
+            for ids in groups.values()
+        )
+        return climatology.Nights(
+            np.array([code for code, _ in groups]),
+            np.array([day.toordinal() - UNIX_DAY_ZERO for _, day in groups], "datetime64[D]"),
+            np.frombuffer(tallies, np.float32).reshape(-1, 2, COLUMNS)[:, int(self.reviewed_only)],
+        )
+
+
+@lru_cache(maxsize=4096)
+def _joint(*spans: bytes) -> bytes:
+    """The tally of a station's cameras in one night, with their overlap counted once."""
+    return tally([Spans.from_bytes(one) for one in spans]).tobytes()

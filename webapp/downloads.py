@@ -1,0 +1,34 @@
+"""Tables and figures as files to save."""
+
+import io
+import tempfile
+from collections.abc import Mapping
+from importlib.metadata import version
+from typing import IO
+
+from django.http import FileResponse
+
+from webapp.netcdf import write_netcdf
+from webapp.tables import Table, write_csv_file
+
+
+def write_table(table: Table, name: str, file: IO[bytes], about: Mapping[str, str]) -> None:
+    """As CSV or netCDF, by the name's extension. Only the second has room for `about`."""
+    if name.endswith(".nc"):
+        source = f"Nightglow {version('nightglow')}"
+        write_netcdf(table, file, {"title": name.removesuffix(".nc"), "source": source, **about})
+    else:
+        write_csv_file(table, file)
+    file.seek(0)
+
+
+def table_download(table: Table, name: str, about: Mapping[str, str]) -> FileResponse:
+    """Made whole before it is sent, so that a fault cannot pass for the table's end."""
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    write_table(table, name, file, about)
+    return download(file, name)
+
+
+def download(contents: IO[bytes] | bytes, name: str) -> FileResponse:
+    stream = io.BytesIO(contents) if isinstance(contents, bytes) else contents
+    return FileResponse(stream, as_attachment=True, filename=name)

@@ -1,0 +1,1 @@
+"""Keeping stored data whole: what may be removed, checks, and backups."""

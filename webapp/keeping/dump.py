@@ -1,0 +1,96 @@
+"""Every table, in a form that either database reads, and that later releases can migrate."""
+
+import base64
+import json
+from datetime import date
+from itertools import islice
+from typing import Any
+from zipfile import ZipFile
+
+from django.apps import apps
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+FORMAT_VERSION = 1
+PASSING = {"sessions.Session", "jobs.Worker", "keeping.Pause", "accounts.FailedSignIn"}
+ROWS_AT_ONCE = 5000
+
+
+class BackupError(OSError):
+    pass
+
+
+def write(archive: ZipFile, file_hashes: list[str]) -> None:
+    tables = {}
+    for model in apps.get_models(include_auto_created=True):
+        if (label := model._meta.label) not in PASSING:
+            columns = tables[label] = [field.attname for field in model._meta.concrete_fields]
+            with archive.open(f"{label}.jsonl", "w", force_zip64=True) as member:
+                for row in model._base_manager.order_by("pk").values_list(*columns).iterator():
+                    member.write(json.dumps(row, default=_as_text).encode() + b"\n")
+    contents = {
+        "format_version": FORMAT_VERSION,
+        "migrations": MigrationExecutor(connection).loader.graph.leaf_nodes(),
+        "tables": tables,
+        "files": file_hashes,
+    }
+    archive.writestr("contents.json", json.dumps(contents))
+
+
+def read_contents(archive: ZipFile) -> dict[str, Any]:
+    contents: dict[str, Any] = json.loads(archive.read("contents.json"))
+    known = MigrationExecutor(connection).loader.graph.nodes
+    migrations = map(tuple, contents["migrations"])
+    if contents["format_version"] > FORMAT_VERSION or not set(migrations) <= set(known):
+        raise BackupError("This backup is from a later release. Upgrade Nightglow first")
+    return contents
+
+
+def holds_work() -> bool:
+    """More than `nightglow setup` leaves, or anyone else's tables."""
+    ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
+    left_by_setup = {"accounts_user": 1, "training_modelversion": 2}
+    left_by_setup |= dict.fromkeys(["uploads_upload", "archive_night", "climatology_snapshot"], 0)
+    with connection.cursor() as cursor:
+        tables = set(connection.introspection.table_names(cursor))
+        for table in tables & set(left_by_setup):
+            cursor.execute(f"SELECT COUNT(*) FROM {table}")
+            if cursor.fetchone()[0] > left_by_setup[table]:
+                return True
+    return bool(tables) and not tables & {*ours, "django_migrations"}
+
+
+def load(archive: ZipFile, contents: dict[str, Any]) -> None:
+    """Into the tables as they were when it was written."""
+    _drop_our_tables()
+    state = MigrationExecutor(connection).migrate(list(map(tuple, contents["migrations"])))
+    models = {m._meta.label: m for m in state.apps.get_models(include_auto_created=True)}
+    with transaction.atomic(), connection.cursor() as cursor:
+        for label, columns in contents["tables"].items():
+            model = models[label]
+            fields: list[Any] = [model._meta.get_field(column) for column in columns]
+            for field in fields:
+                field.auto_now_add = False
+            with archive.open(f"{label}.jsonl") as member:
+                while lines := list(islice(member, ROWS_AT_ONCE)):
+                    rows = (zip(fields, json.loads(line), strict=True) for line in lines)
+                    model._base_manager.bulk_create(
+                        model(**{field.attname: field.to_python(value) for field, value in row})
+                        for row in rows
+                    )
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
+            cursor.execute(statement)
+
+
+def _drop_our_tables() -> None:
+    prefixes = ("django_", *(f"{app.label}_" for app in apps.get_app_configs()))
+    with connection.schema_editor() as editor:
+        for table in connection.introspection.table_names():
+            if table.startswith(prefixes):
+                editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+
+
+def _as_text(value: date | bytes | memoryview) -> str:
+    """Django's own encoder would cut times to the millisecond."""
+    return value.isoformat() if isinstance(value, date) else base64.b64encode(value).decode()

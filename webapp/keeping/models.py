@@ -1,0 +1,25 @@
+from django.db import models
+from django.db.models.functions import Now
+
+
+class Hold(models.Model):
+    """A snapshot or a model needs this file, whatever becomes of its night."""
+
+    sha256 = models.CharField(max_length=64, db_index=True)
+    holder = models.CharField(max_length=40)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["holder", "sha256"], name="one_hold")]
+
+
+class Release(models.Model):
+    """Something has stopped using this file. It is removed if nothing else does."""
+
+    sha256 = models.CharField(max_length=64)
+    at = models.DateTimeField(db_default=Now())
+
+
+class Pause(models.Model):
+    """Nothing is removed while a backup is being made."""
+
+    until = models.DateTimeField()

@@ -1,0 +1,81 @@
+"""A table as a CF netCDF file: a variable for each column, along one dimension."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, date, datetime, time
+from itertools import islice
+from typing import IO, Any
+
+import numpy as np
+
+from classifier.arrays import Array
+
+ROWS_AT_ONCE = 20_000
+TEXT = {
+    *("station", "camera", "task", "file", "sky", "label", "predicted", "model", "geometry"),
+    *("start_limit", "end_limit", "by", "clock", "author"),
+}
+FLAGS = {"simulated", "reviewed"}
+TIME = {"standard_name": "time", "units": "seconds since 1970-01-01", "calendar": "standard"}
+# By the end of a column's name.
+ATTRIBUTES: dict[str, dict[str, str]] = {
+    "latitude_deg": {"standard_name": "latitude", "units": "degrees_north"},
+    "longitude_deg": {"standard_name": "longitude", "units": "degrees_east"},
+    "_utc": TIME,
+    "night": TIME,
+    "_m_s": {"units": "m s-1"},
+    # Not "hours": xarray would turn those into time differences.
+    "_hours": {"units": "h"},
+    "_min": {"units": "min"},
+    "_s": {"units": "s"},
+    "_deg": {"units": "degree"},
+    "_km": {"units": "km"},
+    "": {"units": "1"},
+}
+
+
+def write_netcdf(
+    table: Iterator[Sequence[object]], stream: IO[bytes], attributes: Mapping[str, str]
+) -> None:
+    import h5netcdf  # slow to import
+
+    names = [str(name) for name in next(table)]
+    with h5netcdf.File(stream, "w") as file:
+        file.attrs.update({"Conventions": "CF-1.8", **attributes})
+        file.dimensions["row"] = None
+        variables = [_variable(file, name) for name in names]
+        count = 0
+        while rows := list(islice(table, ROWS_AT_ONCE)):
+            file.resize_dimension("row", count + len(rows))
+            for name, variable, cells in zip(
+                names, variables, zip(*rows, strict=True), strict=True
+            ):
+                variable[count:] = _values(name, cells)
+            count += len(rows)
+
+
+def _variable(file: Any, name: str) -> Any:
+    import h5py
+
+    if name in TEXT:
+        variable = file.create_variable(name, ["row"], h5py.string_dtype())
+    elif name in FLAGS:
+        variable = file.create_variable(name, ["row"], "i1")
+        variable.attrs.update(flag_values=np.array([0, 1], "i1"), flag_meanings="false true")
+    else:
+        variable = file.create_variable(name, ["row"], "f8", fillvalue=np.nan, compression="gzip")
+        variable.attrs.update(next(v for end, v in ATTRIBUTES.items() if name.endswith(end)))
+    variable.attrs["long_name"] = name.replace("_", " ")
+    return variable
+
+
+def _values(name: str, cells: Sequence[object]) -> Array:
+    if name in TEXT:
+        return np.array([str(cell or "") for cell in cells], object)
+    return np.array([_number(cell) for cell in cells], "i1" if name in FLAGS else "f8")
+
+
+def _number(cell: object) -> object:
+    if isinstance(cell, date):
+        moment = cell if isinstance(cell, datetime) else datetime.combine(cell, time(), UTC)
+        return moment.timestamp()
+    return np.nan if cell is None else cell

@@ -1,0 +1,90 @@
+"""Which frames to review next, and what the random ones among them say of a camera's model."""
+
+import math
+import random
+from collections import Counter
+from dataclasses import dataclass
+from itertools import takewhile
+from statistics import NormalDist
+from typing import Any
+
+from django.db.models import Max, QuerySet
+
+from classifier.tasks import OR
+from classifier.training.datasets import among
+from classifier.training.label_tables import UNSURE
+from webapp.archive.models import Camera, Frame
+from webapp.review.models import Sample
+from webapp.training import registry
+from webapp.training.models import ModelVersion
+
+RANDOM_FRAMES, DOUBTFUL_FRAMES = 8, 16
+LONGEST_SAMPLE = 1000
+CAUGHT_UP_FRAMES = 50
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    model: ModelVersion
+    right: int
+    frames: int
+    unsure: int
+    behind: bool  # newer frames are not yet represented
+
+    @property
+    def rate(self) -> tuple[float, float, float]:
+        """With Wilson's 95% interval: unlike neighbours, these frames are drawn independently."""
+        z, share = NormalDist().inv_cdf(0.975), self.right / self.frames
+        prior = z**2 / self.frames
+        spread = math.sqrt(prior * share * (1 - share) + prior**2 / 4)
+        low, high = ((share + prior / 2 + side * spread) / (1 + prior) for side in (-1, 1))
+        return share, max(low, 0), min(high, 1)
+
+
+def next_frames(camera: Camera) -> list[Frame]:
+    """Shuffled, so that a reviewer cannot tell which are the random ones."""
+    unlabelled = _dark_frames(camera).filter(review=None).select_related("night")
+    drawn = list(unlabelled.order_by("lot")[:RANDOM_FRAMES])
+    doubtful = unlabelled.exclude(pk__in=[frame.pk for frame in drawn]).order_by("confidence")
+    # Neighbours teach little, so each night gets one turn before any gets two.
+    turns: Counter[int] = Counter()
+    ranked = []
+    for frame in doubtful[: 50 * DOUBTFUL_FRAMES]:
+        ranked.append((turns[frame.night_id], frame))
+        turns[frame.night_id] += 1
+    ranked.sort(key=lambda pair: pair[0])
+    frames = drawn + [frame for _, frame in ranked[:DOUBTFUL_FRAMES]]
+    return random.sample(frames, len(frames))
+
+
+def accuracy(camera: Camera) -> Accuracy:
+    """Of its present model, on nights that this has classified and was not trained on."""
+    model, frames = registry.model_for(camera), _dark_frames(camera)
+    newest = frames.aggregate(newest=Max("pk"))["newest"] or 0
+    sample, _ = Sample.objects.get_or_create({"last_frame_id": newest}, camera=camera)
+    answered, of_all = _answered(frames.filter(pk__lte=sample.last_frame_id)), _answered(frames)
+    if len(of_all) >= min(len(answered), CAUGHT_UP_FRAMES):
+        answered, sample.last_frame_id = of_all, newest
+        sample.save()
+    trained_on = among(model.training_nights)
+    fair = [
+        row
+        for row in answered
+        if row.night__summary__model == model.pk
+        and not trained_on(row.source__name, str(row.night__date))
+    ]
+    sure = [row for row in fair if row.review__name != UNSURE]
+    right = sum(row.predicted in row.review__name.split(OR) for row in sure)
+    return Accuracy(model, right, len(sure), len(fair) - len(sure), sample.last_frame_id < newest)
+
+
+def _dark_frames(camera: Camera) -> QuerySet[Frame]:
+    """Those whose label bears on a statistic."""
+    return Frame.objects.filter(night__camera=camera).exclude(sky__in=["", "twilight", "corrupt"])
+
+
+def _answered(frames: QuerySet[Frame]) -> list[Any]:
+    """By lot, up to the first without a label. So nobody can choose which frames count."""
+    columns = ("review__name", "predicted", "source__name", "night__date", "night__summary__model")
+    rows = frames.order_by("lot").values_list(*columns, named=True)[:LONGEST_SAMPLE]
+    return list(takewhile(lambda row: row.review__name, rows))

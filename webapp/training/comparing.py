@@ -1,0 +1,90 @@
+"""Setting a model beside another."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Max
+
+from classifier.tasks import TASKS
+from classifier.training.datasets import DataSet
+from webapp.archive.models import Camera
+from webapp.jobs import ledger
+from webapp.jobs.models import Job
+from webapp.training import registry, stored_frames
+from webapp.training.models import Comparison, HeldOut, ModelVersion
+from webapp.training.stored_frames import StoredFrame
+
+MAX_REVIEWED_FRAMES = 2000
+
+
+def usual_rival(version: ModelVersion) -> ModelVersion:
+    """The active model; for that one itself, the one that it replaced."""
+    if not version.active:
+        return registry.active(version.task)
+    replaced = version.activations.exclude(active_before=version).order_by("pk").last()
+    return (replaced and replaced.active_before) or version
+
+
+@transaction.atomic
+def request(version: ModelVersion, rival: ModelVersion) -> Comparison:
+    """Made once; or once for each state of the labels, if the model has no frames of its own."""
+    subject = f"model {version.pk} with {rival.pk}"
+    if not HeldOut.objects.filter(version=version).exists():
+        labels = _reviewed(version).aggregate(count=Count("pk"), last=Max("pk"))
+        subject += " on {count} labels to {last}".format(**labels)
+    job = ledger.enqueue(Job.Kind.COMPARE, subject)
+    return Comparison.objects.get_or_create(job=job, version=version, rival=rival)[0]
+
+
+def test_frames(version: ModelVersion, rival: ModelVersion) -> tuple[DataSet, int]:
+    """Those that neither has seen, and how many there were to choose from."""
+    if held_out := HeldOut.objects.filter(version=version).first():
+        frames = [StoredFrame.from_json(row) for row in held_out.frames]
+    else:
+        labels = _reviewed(version)
+        sample = labels.order_by("frame__lot").values("pk")[:MAX_REVIEWED_FRAMES]
+        frames = stored_frames.reviewed_frames(labels.filter(pk__in=sample))
+    data = DataSet(TASKS[version.task], frames)
+    return data[~data.seen_in([*version.training_nights, *rival.training_nights])], len(data)
+
+
+def _reviewed(version: ModelVersion) -> Any:
+    real = Camera.objects.filter(task_name=version.task, station__simulated=False)
+    return stored_frames.people_said(real)
+
+
+@dataclass(frozen=True)
+class Matrix:
+    model: ModelVersion
+    columns: tuple[str, ...]
+    rows: list[tuple[str, list[tuple[int, bool]]]]  # each count, and whether those were right
+
+
+def measures(results: dict[str, Any]) -> list[tuple[str, list[dict[str, Any]]]]:
+    """Each measure's name, and both models' scores."""
+    rows: dict[str, list[dict[str, Any]]] = {}
+    for score in (score for scores in results["scores"] for score in scores):
+        if score["measure"] != "frames":
+            rows.setdefault(f"{score['measure'].capitalize()}, {score['label']}", []).append(score)
+    return list(rows.items())
+
+
+def matrices(comparison: Comparison) -> list[Matrix]:
+    classes, found = TASKS[comparison.version.task].classes, []
+    results = comparison.results or {}
+    for model, scores in zip(
+        (comparison.version, comparison.rival), results["scores"], strict=False
+    ):
+        counts = {
+            (s["label"], s["predicted"]): s["value"] for s in scores if s["predicted"] in classes
+        }
+        labels = sorted(
+            {label for label, _ in counts}, key=lambda label: (*classes, label).index(label)
+        )
+        rows = [
+            (label, [(counts.get((label, name), 0), name in label.split()) for name in classes])
+            for label in labels
+        ]
+        found.append(Matrix(model, classes, rows))
+    return found

@@ -1,0 +1,147 @@
+"""Asking for a training run, and opening its data."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django import forms
+from django.db import transaction
+from django.db.models import Count, Min, Sum
+
+from classifier.tasks import TASKS
+from classifier.training import sources
+from classifier.training.datasets import DataSet
+from classifier.training.design import RECIPES, Design, design
+from classifier.training.label_tables import DataError
+from webapp import blobs
+from webapp.archive.models import Camera
+from webapp.jobs import ledger
+from webapp.jobs.models import Job, Queue
+from webapp.keeping import references, removal
+from webapp.training import registry, stored_frames
+from webapp.training.models import TrainingRun
+from webapp.training.stored_frames import StoredFrame
+from webapp.uploads.models import Upload
+
+# A larger data set is checked by the worker, as the first thing it does.
+CHECKED_AT_ONCE_BYTES = 200 << 20
+
+
+class RunForm(forms.Form):
+    recipe = forms.ChoiceField()
+    cameras = forms.TypedMultipleChoiceField(
+        coerce=int, required=False, label="Reviewed frames of", widget=forms.CheckboxSelectMultiple
+    )
+    data_set = forms.TypedChoiceField(
+        coerce=int, empty_value=None, required=False, label="Uploaded data set"
+    )
+    with_starter = forms.BooleanField(
+        required=False,
+        initial=True,
+        label="Keep the starter's knowledge",
+        help_text="Best with few labels. Without it, a class that has no labels is never given.",
+    )
+    steps = forms.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=1_000_000,
+        help_text="Optional, for aurora recipes: batches of 32 frames.",
+    )
+
+    def __init__(self, task: str, data: Any = None, **options: Any) -> None:
+        super().__init__(data, label_suffix="", **options)
+        self.task, self.size_bytes = task, {}
+        choices: dict[str, list[tuple[Any, str]]] = {
+            "recipe": [(name, f"{name}: {about}") for name, about in RECIPES[task].items()],
+            "cameras": _labelled_cameras(task),
+            "data_set": [("", "None")],
+        }
+        for upload in data_sets():
+            self.size_bytes[upload.pk] = upload.size_bytes
+            name = f"{upload.first_name.split('/')[0]}, uploaded {upload.created_at:%Y-%m-%d %H:%M}"
+            choices["data_set"].append((upload.pk, name))
+        for name, offered in choices.items():
+            self.fields[name].choices = offered  # type: ignore[attr-defined]
+
+    def clean(self) -> dict[str, Any]:
+        asked = self.cleaned_data
+        if self.errors:
+            return asked
+        if not asked["cameras"] and not asked["data_set"]:
+            raise forms.ValidationError("Choose a camera with reviewed frames, or a data set.")
+        cameras = Camera.objects.filter(pk__in=asked["cameras"]).select_related("station")
+        frames = stored_frames.reviewed_frames(stored_frames.people_said(cameras))
+        files = Upload.objects.filter(pk=asked["data_set"])
+        self.run = TrainingRun(
+            task=self.task,
+            recipe=asked["recipe"],
+            with_starter=asked["with_starter"],
+            steps=asked["steps"],
+            frames=stored_frames.to_json(frames),
+            files=list(files.values_list("files__name", "files__source__sha256")),
+            cameras=", ".join(f"{c}{' (simulated)' * c.station.simulated}" for c in cameras),
+            rival=registry.model_for(cameras[0]) if cameras else registry.active(self.task),
+        )
+        if self.size_bytes.get(asked["data_set"], 0) <= CHECKED_AT_ONCE_BYTES:
+            try:
+                with designed(self.run):
+                    pass
+            except DataError as error:
+                raise forms.ValidationError(f"{str(error).rstrip('.')}.") from error
+        return asked
+
+    @transaction.atomic
+    def start(self) -> TrainingRun:
+        run = self.run
+        run.save()
+        blobs.lock_collection(shared=True)
+        needed = [*(frame["sha256"] for frame in run.frames), *(sha256 for _, sha256 in run.files)]
+        references.hold(run.holder, needed)
+        run.job = ledger.enqueue(Job.Kind.TRAIN, run.holder, queue=Queue.TRAIN)
+        run.save(update_fields=["job"])
+        return run
+
+
+def data_sets() -> Any:
+    whole = Upload.objects.filter(data_set=True, submitted=True, files__isnull=False)
+    sizes = whole.annotate(
+        first_name=Min("files__name"), size_bytes=Sum("files__source__size_bytes")
+    )
+    return sizes.order_by("-pk")
+
+
+@contextmanager
+def designed(run: TrainingRun) -> Iterator[Design]:
+    """Raises DataError."""
+    task = TASKS[run.task]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "Uploaded files")
+        for name, sha256 in run.files:
+            with blobs.open_blob(sha256) as stream:
+                sources.copy_into(folder, name, stream)
+        reviewed = [StoredFrame.from_json(frame) for frame in run.frames]
+        data = DataSet(task, reviewed, run.cameras and f"Reviewed frames of {run.cameras}")
+        if run.files:
+            data += sources.open_copy(folder, task)
+        yield design(data, run.recipe, run.with_starter, run.rival.training_nights)
+
+
+@transaction.atomic
+def cancel(run: TrainingRun) -> None:
+    if run.job:
+        ledger.cancel(run.job)
+    release(run)
+
+
+def release(run: TrainingRun) -> None:
+    removal.release_holder(run.holder)
+    removal.release_holder(f"{run.holder} checkpoints")
+
+
+def _labelled_cameras(task: str) -> list[tuple[Any, str]]:
+    cameras = Camera.objects.filter(task_name=task).select_related("station").in_bulk()
+    counts = stored_frames.people_said(cameras.values()).values_list("frame__night__camera")
+    rows = counts.annotate(Count("pk"), Count("frame__night", distinct=True))
+    return [(pk, f"{cameras[pk]}: {frames} frames, {nights} nights") for pk, frames, nights in rows]

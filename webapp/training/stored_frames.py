@@ -1,0 +1,81 @@
+"""Labelled frames whose files are in storage, and their form as JSON."""
+
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from typing import IO, Any, Self
+
+from django.db.models import QuerySet
+
+from classifier.sky.disc import Disc
+from classifier.tasks import OR
+from classifier.training.datasets import LabelledFrame
+from classifier.training.label_tables import UNSURE
+from webapp import blobs
+from webapp.archive.models import Camera, Label
+
+
+@dataclass(frozen=True)
+class StoredFrame(LabelledFrame):
+    sha256: str = ""
+
+    def open(self) -> IO[bytes]:
+        return blobs.open_blob(self.sha256)
+
+    @classmethod
+    def from_json(cls, row: dict[str, Any]) -> Self:
+        return cls(
+            Path(row["name"]),
+            frozenset(row["label"].split(OR)),
+            row["night"],
+            row["index"],
+            row["disc"] and Disc(*row["disc"]),
+            row["sky_share"],
+            row["sha256"],
+        )
+
+
+def to_json(frames: Iterable[LabelledFrame]) -> list[dict[str, Any]]:
+    """Stores the files of any that are only on this machine."""
+    return [
+        {
+            "name": frame.path.name.encode(errors="replace").decode(),
+            "label": frame.label,
+            "night": frame.night,
+            "index": frame.index,
+            "disc": frame.disc and astuple(frame.disc),
+            "sky_share": frame.sky_share,
+            "sha256": frame.sha256 if isinstance(frame, StoredFrame) else _store(frame),
+        }
+        for frame in frames
+    ]
+
+
+def people_said(cameras: Iterable[Camera] | QuerySet[Camera]) -> QuerySet[Label]:
+    """The only labels that are ever trained on: no prediction is among them."""
+    labels = Label.objects.filter(frame__night__camera__in=cameras, frame__corrupt=False)
+    return labels.exclude(name=UNSURE).exclude(frame__sky="")
+
+
+def reviewed_frames(labels: QuerySet[Label]) -> list[StoredFrame]:
+    in_order = labels.select_related("source", "frame__night").order_by(
+        "frame__night", "frame__time"
+    )
+    return [
+        StoredFrame(
+            Path(label.source.name),
+            frozenset(label.name.split(OR)),
+            str(label.frame.night.date),
+            label.index,
+            label.frame.night.disc,
+            label.frame.night.sky_share,
+            label.source.sha256,
+        )
+        for label in in_order
+        if label.frame
+    ]
+
+
+def _store(frame: LabelledFrame) -> str:
+    with frame.open() as stream:
+        return blobs.store(stream)

@@ -1,0 +1,127 @@
+"""The registry's pages."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST, require_safe
+
+from classifier.sky import display
+from classifier.tasks import TASKS
+from classifier.training import model_file
+from webapp import blobs
+from webapp.accounts.access import admin_required, signed_in
+from webapp.archive.models import Camera, Night
+from webapp.archive.views.pictures import private_cache
+from webapp.downloads import download
+from webapp.training import charts, comparing, registry
+from webapp.training.models import Comparison, ModelVersion, TrainingRun
+from webapp.training.stored_frames import StoredFrame
+
+
+@require_safe
+@admin_required
+def models(request: HttpRequest) -> HttpResponse:
+    versions = ModelVersion.objects.prefetch_related("camera_set__station").order_by("-pk")
+    nights = dict(Night.objects.values_list("model").annotate(Count("pk")))
+    tasks = [
+        {
+            "task": task,
+            "versions": [(v, nights.get(v.pk, 0)) for v in versions if v.task == name],
+            "last": registry.last_activation(name),
+            "outdated": registry.outdated_nights(name).filter(awaits_model=False).count(),
+            "waiting": registry.outdated_nights(name).filter(awaits_model=True).count(),
+        }
+        for name, task in TASKS.items()
+    ]
+    runs = TrainingRun.objects.select_related("job").defer("frames", "files").order_by("-pk")[:10]
+    return render(request, "training/models.html", {"tasks": tasks, "runs": runs})
+
+
+@require_safe
+@admin_required
+def model(request: HttpRequest, pk: int) -> HttpResponse:
+    version = get_object_or_404(ModelVersion, pk=pk)
+    others = ModelVersion.objects.filter(task=version.task, tried=True).exclude(pk=pk)
+    asked = (other for other in others if str(other.pk) == request.GET.get("beside"))
+    comparison = comparing.request(version, next(asked, None) or comparing.usual_rival(version))
+    context: dict[str, Any] = {
+        "version": version,
+        "others": others,
+        "comparison": comparison,
+        "charts": charts.component_charts(version.sha256) if version.tried else [],
+        "cameras": Camera.objects.filter(task_name=version.task).select_related("station"),
+    }
+    if comparison.results:
+        context["measures"] = comparing.measures(comparison.results)
+        context["matrices"] = comparing.matrices(comparison)
+    return render(request, "training/model.html", context)
+
+
+@require_safe
+@admin_required
+@private_cache
+def mistake(request: HttpRequest, pk: int, place: int) -> HttpResponse:
+    mistakes = (get_object_or_404(Comparison, pk=pk).results or {}).get("mistakes", [])
+    if place >= len(mistakes) or not blobs.exists(mistakes[place]["sha256"]):
+        raise Http404
+    picture = display.cover_picture(*StoredFrame.from_json(mistakes[place]).sky())
+    return HttpResponse(display.as_jpeg(picture), content_type="image/jpeg")
+
+
+@require_safe
+@admin_required
+def model_download(request: HttpRequest, pk: int) -> HttpResponseBase:
+    version = get_object_or_404(ModelVersion, pk=pk)
+    return download(blobs.open_blob(version.sha256), f"{version.task}-{version.sha256[:8]}.ngmodel")
+
+
+@require_POST
+@admin_required
+def model_upload(request: HttpRequest) -> HttpResponse:
+    file = request.FILES.get("file")
+    try:
+        return redirect(
+            registry.register(file.read(model_file.MAX_BYTES) if file else b"", tried=False)
+        )
+    except model_file.ModelFileError as error:
+        messages.warning(request, str(error))
+        return redirect("models")
+
+
+@require_POST
+@admin_required
+def activate(request: HttpRequest, pk: int) -> HttpResponse:
+    version, chosen = (
+        get_object_or_404(ModelVersion, pk=pk, tried=True),
+        request.POST.getlist("camera"),
+    )
+    cameras = [c for c in Camera.objects.filter(task_name=version.task) if str(c.pk) in chosen]
+    for_all = request.POST.get("scope") == "all"
+    if not (cameras or for_all):
+        messages.warning(request, "Nothing was changed: no camera was chosen.")
+        return redirect(version)
+    registry.activate(version, [] if for_all else cameras, signed_in(request))
+    messages.success(request, f"New nights will be classified by {version}.")
+    return redirect("models")
+
+
+@require_POST
+@admin_required
+def roll_back(request: HttpRequest, task: str, pk: int) -> HttpResponse:
+    if registry.roll_back(task, pk):
+        messages.success(request, "The models are as they were before.")
+    return redirect("models")
+
+
+@require_POST
+@admin_required
+def reprocess(request: HttpRequest, task: str) -> HttpResponse:
+    if task not in TASKS:
+        raise Http404
+    count = registry.reprocess(task)
+    messages.success(request, f"{count} night{pluralize(count)} will be classified again.")
+    return redirect("models")

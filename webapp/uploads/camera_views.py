@@ -1,0 +1,75 @@
+"""The camera set-up page."""
+
+from datetime import date
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_http_methods, require_POST
+
+from webapp.archive.models import Camera, Night, Setup, Station
+from webapp.keeping import removal
+from webapp.uploads.setups import SetupForm, changing
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def camera(request: HttpRequest, pk: int) -> HttpResponse:
+    camera = _camera_or_404(request, pk)
+    setups = list(camera.setups.all())
+    chosen = (setup for setup in setups if str(setup.pk) == request.GET.get("setup"))
+    setup = next(chosen, camera.setup_on(date.max))
+    sample = _sample_night(camera, setup)
+    shown_from = setup.valid_from
+    form = SetupForm(setup, sample, request.POST or None)
+    if form.is_valid():
+        _say_affected(request, form.apply())
+        saved = camera.setups.get(valid_from=setup.valid_from)
+        return redirect(f"{camera.get_absolute_url()}?setup={saved.pk}")
+    frame = sample and sample.counted_frames().filter(time__gte=sample.summary.cover_time).first()
+    context = {"camera": camera, "form": form, "setups": setups, "shown_from": shown_from}
+    return render(request, "uploads/camera.html", context | {"sample": sample, "frame": frame})
+
+
+@require_POST
+@login_required
+def delete_setup(request: HttpRequest, pk: int, setup_pk: int) -> HttpResponse:
+    camera = _camera_or_404(request, pk)
+    later = camera.setups.exclude(pk=camera.setups.earliest("valid_from").pk)
+    with changing(camera) as affected:
+        get_object_or_404(later, pk=setup_pk).delete()
+    _say_affected(request, len(affected))
+    return redirect(camera)
+
+
+@require_POST
+@login_required
+def delete_camera(request: HttpRequest, pk: int) -> HttpResponse:
+    camera = _camera_or_404(request, pk)
+    if request.POST.get("confirm", "").strip().upper() != camera.station.code.upper():
+        messages.warning(request, "Nothing was deleted: that is not the station's code.")
+        return redirect(camera)
+    messages.success(request, f"{camera} and its nights have been deleted.")
+    removal.delete_camera(camera)
+    return redirect("archive")
+
+
+def _camera_or_404(request: HttpRequest, pk: int) -> Camera:
+    own = Camera.objects.filter(station__in=Station.objects.editable_by(request.user))
+    return get_object_or_404(own.select_related("station"), pk=pk)
+
+
+def _sample_night(camera: Camera, setup: Setup) -> Night | None:
+    """The latest that this set-up holds for, and a clear one if there is one."""
+    nights = camera.nights.filter(summary__isnull=False).select_related("summary").order_by("-date")
+    later = camera.setups.filter(valid_from__gt=setup.valid_from).first()
+    own = nights.filter(
+        date__gte=setup.valid_from, date__lt=later.valid_from if later else date.max
+    )
+    return own.filter(summary__usable_hours__gt=0).first() or own.first() or nights.first()
+
+
+def _say_affected(request: HttpRequest, nights: int) -> None:
+    messages.success(request, f"Saved. {nights} night{pluralize(nights)} will be processed again.")

@@ -1,0 +1,133 @@
+"""Files on this machine becoming an upload, with the command's options as its owner's answers."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from classifier.readers.limits import is_machine_fault
+from classifier.readers.names import folder_kind
+from webapp.accounts.models import User
+from webapp.archive.templatetags.units import hours, percent
+from webapp.jobs.models import Job
+from webapp.uploads import receiving
+from webapp.uploads.models import Upload, UploadedFile
+from webapp.uploads.progress import jobs_of
+from webapp.uploads.questions import CameraForm, open_questions
+from worker.cli.files import Report, as_text, files_under
+
+CAMERA_OPTIONS = ("station", "latitude", "longitude", "instrument", "filter", "task")
+
+
+@dataclass(frozen=True)
+class LocalFile:
+    path: Path
+    name: str  # as a browser names it: from the chosen folder down, without this machine's paths
+    size_bytes: int
+    stamp: str
+
+
+@dataclass
+class Intake:
+    options: Namespace
+    owner: User | None
+    report: Report
+    answered_for: set[tuple[str, ...]] = field(default_factory=set)
+
+    @property
+    def names_a_camera(self) -> bool:
+        return any(getattr(self.options, name) for name in CAMERA_OPTIONS)
+
+    def files(self) -> Iterator[LocalFile]:
+        for root in self.options.paths:
+            for path in files_under(root, self.report, may_be_empty=self.options.watch):
+                inside = Path(root.resolve().name, path.relative_to(root))
+                try:
+                    status = path.stat()
+                except OSError as error:
+                    self.report.problem(as_text(path), error.strerror)
+                    continue
+                name = as_text(Path(path.name) if path == root else inside)
+                yield LocalFile(
+                    path, name, status.st_size, f"{status.st_size} {status.st_mtime_ns}"
+                )
+
+    def receive(self, upload: Upload, file: LocalFile) -> None:
+        try:
+            with file.path.open("rb") as stream:
+                size_bytes = os.fstat(stream.fileno()).st_size
+                receiving.receive(upload, file.name, size_bytes, stream.read, file.stamp)
+        except OSError as error:
+            if is_machine_fault(error) and error.filename != str(file.path):
+                raise
+            self.report.problem(as_text(file.path), error.strerror or error)
+        except receiving.RefusedError as error:
+            self.report.problem(as_text(file.path), error)
+
+    def answer_questions(self, upload: Upload) -> None:
+        forms = [CameraForm(upload, asked, vars(self.options)) for asked in open_questions(upload)]
+        # A stray picture without a time is no second camera.
+        relevant = [f for f in forms if self.options.start_time or not f.clues.needs_start]
+        # One answer for all would put different cameras in one place.
+        cameras = {_camera_of(form) for form in relevant if not form.known_camera}
+        mixed = len(cameras | self.answered_for) > 1
+        for form in forms:
+            subject = f"{form.example.name} and files like it"
+            if form not in relevant:
+                self.report.problem(
+                    subject, "no time in the name or header. Give --start-time and --cadence"
+                )
+            elif form.clues.needs_start and sum(f.clues.needs_start for f in forms) > 1:
+                self.report.problem(subject, "one of several series without times; import each")
+            elif mixed and not form.known_camera and _camera_of(form) not in self.answered_for:
+                self.report.problem(
+                    subject, "one of several unknown cameras; import each on its own"
+                )
+            elif form.is_valid():
+                form.save()
+                self.answered_for |= set() if form.known_camera else {_camera_of(form)}
+            else:
+                self.report.problem(subject, f"{form.example.get_state_display()}. {_needs(form)}")
+
+    def report_files(self, upload: Upload) -> None:
+        for file in upload.files.exclude(reason="").order_by("name"):
+            if file.state == UploadedFile.State.PROBLEM:
+                self.report.problem(file.name, file.reason)
+            else:
+                self.report.note(f"{file.name}: set aside: {file.reason}")
+        for job in jobs_of(upload).filter(state=Job.State.FAILED):
+            self.report.problem(job, f"failed: {job.error}")
+
+    def report_outcome(self, upload: Upload) -> None:
+        self.report_files(upload)
+        note = self.report.note
+        for night in upload.nights.filter(summary__isnull=False).order_by("date", "camera"):
+            for frame in night.odd_frames():
+                note(f"{frame.source.name}: set aside: not the size of the night's other frames")
+            summary = night.summary
+            if summary.dark_by_day:
+                note(
+                    f"{night}: frames of a dark sky are dated when the Sun was up. "
+                    "Check the clock's zone and the sign of the longitude."
+                )
+            occurrence = "unknown" if summary.occurrence is None else percent(summary.occurrence)
+            usable = hours(summary.usable_hours)
+            note(f"{night}: {summary.frames} frames, {usable} usable, occurrence {occurrence}")
+
+
+def _needs(form: CameraForm) -> str:
+    return " ".join(
+        " ".join(map(str, errors))
+        if name == "__all__"
+        else f"--{name.replace('_', '-')}: {errors[0]}"
+        for name, errors in form.errors.items()
+    )
+
+
+def _camera_of(form: CameraForm) -> tuple[str, ...]:
+    """A network's names keep its cameras apart by themselves, given their station's place."""
+    origin = form.origin
+    if origin.network and origin.station:
+        return (origin.station,)
+    return origin.instrument, folder_kind(form.example.name)

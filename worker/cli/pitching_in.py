@@ -1,0 +1,45 @@
+"""Doing jobs from a command, so that it finishes whether or not workers are running."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db.models import Q, QuerySet
+from threadpoolctl import threadpool_limits
+
+from webapp.archive.models import Night
+from webapp.jobs import workers
+from webapp.jobs.models import Job
+from worker import sweeper
+from worker.runner import run_job
+from worker.supervisor import MAX_DEFAULT_WORKERS, Supervisor, core_count
+
+# Less is done before another process has started.
+WORTH_HELP_BYTES = 100 << 20
+
+
+def do_one_job(nights: QuerySet[Night], own: QuerySet[Job]) -> None:
+    sweeper.sweep()
+    # An interrupted import's files may be what holds these nights up.
+    needed = Q(pk__in=own) | Q(night__in=nights) | Q(upload__nights__in=nights)
+    job = Job.objects.filter(needed, state=Job.State.PENDING).order_by("pk").first()
+    if job is None:
+        time.sleep(sweeper.PAUSE_S)
+    elif fault := run_job(job.pk):
+        raise OSError(f"{fault}. Nothing is lost: mend that, and run this again")
+
+
+@contextmanager
+def helpers_for(size_bytes: int) -> Iterator[None]:
+    """One process a core, which is quicker than one process on all cores."""
+    running = workers.alive().filter(queues__contains="cpu").exists()
+    processes = min(core_count(), MAX_DEFAULT_WORKERS)
+    if size_bytes < WORTH_HELP_BYTES and not running:
+        yield
+        return
+    threads = core_count() // processes
+    os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # torch reads it when it is loaded
+    commands = [] if running else [["worker"]] * (processes - 1)
+    with threadpool_limits(threads), Supervisor(commands, threads, quiet=True):
+        yield

@@ -1,0 +1,138 @@
+"""Chosen nights -> a snapshot's files, and a hold on everything that they came from."""
+
+import hashlib
+import json
+import tempfile
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import QuerySet
+from django.utils import timezone
+
+import classifier
+from classifier.nights.climatology import MIN_NIGHTS
+from webapp import blobs, figures
+from webapp.archive import exports
+from webapp.archive.models import Label, Night, SourceFile
+from webapp.climatology.figure import draw_climatology
+from webapp.climatology.models import Snapshot
+from webapp.climatology.selection import ClimatologyFilter, Selection
+from webapp.database import frozen_view
+from webapp.downloads import write_table
+from webapp.jobs.models import Job
+from webapp.keeping import references
+from webapp.tables import Table
+from webapp.training.models import ModelVersion
+from worker.steps import HopelessError, Save
+
+FORMAT_VERSION = 1
+
+
+def run(job: Job) -> Save:
+    snapshot = Snapshot.objects.select_related("owner").filter(pk=job.items[0]).first()
+    if snapshot is None:
+        return lambda: None
+    with frozen_view():
+        visible = Night.objects.visible_to(snapshot.owner)
+        selection = Selection.of(ClimatologyFilter(snapshot.query), visible)
+        nights = list(selection.nights.select_related("camera__station", "summary").order_by("pk"))
+        if not nights:
+            raise HopelessError("No nights match any longer.")
+        _describe(snapshot, selection, nights)
+        sources = SourceFile.objects.filter(frames__night__in=selection.nights, frames__sky__gt="")
+        inputs = list(
+            sources.distinct().order_by("name").values_list("name", "sha256", "size_bytes")
+        )
+        models = list(ModelVersion.objects.filter(pk__in={n.summary.model_id for n in nights}))
+        snapshot.files = _store_files(snapshot, selection, visible, inputs)
+        manifest = _manifest(snapshot, selection, nights, models)
+    text = json.dumps(manifest, cls=DjangoJSONEncoder, indent=1, ensure_ascii=False)
+    snapshot.files["manifest.json"] = blobs.store_bytes(text.encode())
+
+    def save() -> None:
+        if Night.objects.filter(pk__in=[night.pk for night in nights]).count() < len(nights):
+            raise LookupError("a night was deleted meanwhile")  # the next attempt goes without it
+        if Snapshot.objects.select_for_update().filter(pk=snapshot.pk).exists():
+            snapshot.save()
+            needed = [*(row[1] for row in inputs), *(model.sha256 for model in models)]
+            references.hold(snapshot.holder, [*needed, *snapshot.files.values()])
+
+    return save
+
+
+def _describe(snapshot: Snapshot, selection: Selection, nights: list[Night]) -> None:
+    snapshot.frozen_at, snapshot.simulated = timezone.now(), selection.simulated
+    snapshot.night_count = len(nights)
+    snapshot.private_night_count = sum(not night.is_public for night in nights)
+    embargoes = (night.embargo_until for night in nights if night.embargo_until)
+    snapshot.embargo_until = max(embargoes, default=None)
+    snapshot.acknowledgement = exports.acknowledgement(selection.nights)
+
+
+def _store_files(
+    snapshot: Snapshot, selection: Selection, visible: QuerySet[Night], inputs: list[Any]
+) -> dict[str, str]:
+    tables = {
+        "inputs.csv": iter([("file", "sha256", "size_bytes"), *inputs]),
+        "labels.csv": _labels(selection.nights),
+    }
+    for extension in ("csv", "nc"):
+        tables[f"climatology.{extension}"] = selection.table()
+        for name, table in exports.TABLES.items():
+            tables[f"{name}.{extension}"] = table(selection.nights, visible)
+    files = {}
+    for name, rows in tables.items():
+        with tempfile.TemporaryFile() as file:
+            write_table(rows, name, file, {"acknowledgement": snapshot.acknowledgement})
+            files[name] = blobs.store(file)
+    for extension in figures.CONTENT_TYPES:
+        drawn = figures.render(partial(draw_climatology, selection), extension)
+        files[f"climatology.{extension}"] = blobs.store_bytes(drawn)
+    return files
+
+
+def _labels(nights: QuerySet[Night]) -> Table:
+    yield ["file", "sha256", "frame", "time_utc", "label", "labelled_utc"]
+    labels = Label.objects.filter(frame__night__in=nights).order_by("frame__night", "frame__time")
+    columns = ("source__name", "source__sha256", "index", "frame__time", "name", "made_at")
+    yield from labels.values_list(*columns)
+
+
+def _manifest(
+    snapshot: Snapshot, selection: Selection, nights: list[Night], models: list[ModelVersion]
+) -> dict[str, Any]:
+    hash_of_model = {model.pk: model.sha256 for model in models}
+    return {
+        "format_version": FORMAT_VERSION,
+        "title": snapshot.title,
+        "frozen_utc": snapshot.frozen_at,
+        "simulated": snapshot.simulated,
+        "acknowledgement": snapshot.acknowledgement,
+        "code": {"version": version("nightglow"), "classifier_sha256": _science_hash()},
+        "selection": snapshot.query,
+        "climatology": {"min_usable_hours": selection.min_hours, "min_nights": MIN_NIGHTS},
+        "files": dict(snapshot.files),
+        "models": [{"sha256": model.sha256, "recipe": model.recipe} for model in models],
+        "nights": [
+            {
+                "station": night.camera.station.code,
+                "camera": night.camera.name,
+                "night": night.date,
+                "latitude_deg": night.camera.latitude_deg,
+                "longitude_deg": night.camera.longitude_deg,
+                "model": hash_of_model[night.summary.model_id],
+                "thresholds": night.summary.thresholds,
+                "camera_settings": night.summary.setup,
+            }
+            for night in nights
+        ],
+    }
+
+
+def _science_hash() -> str:
+    """A version number does not tell two checkouts apart."""
+    sources = sorted(Path(classifier.__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
