@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: install run test lint bench starters
+.PHONY: install run test test-scaled-out lint bench starters
 
 run: $(INSTALLED)
 	$(BIN)/nightglow up --demo $(ARGS)
@@ -16,7 +17,11 @@ $(INSTALLED): pyproject.toml constraints.txt
 	touch $@
 
 test: $(INSTALLED)
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+# The site's tests again, on PostgreSQL, Redis and S3.
+test-scaled-out: $(INSTALLED)
+	SCALED_OUT=1 $(PYTEST) tests/webapp $(ARGS)
 
 # Loading the settings makes a home, and it should not be the user's.
 lint: export NIGHTGLOW_HOME := $(CURDIR)/build/lint-home
@@ -29,7 +34,14 @@ lint: $(INSTALLED)
 
 # Both need NIGHTGLOW_REFERENCE_DATA.
 bench: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/aurora_presets.py build/bench
+	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.bubble_speed
+	$(BIN)/python -m benchmarks.precision
+	$(BIN)/python -m benchmarks.pages
+	$(BIN)/python -m benchmarks.load
+	$(BIN)/python -m benchmarks.labels
+	KILLS=100 $(BIN)/pytest --quiet --capture=no tests/worker/test_faults.py -k kills_at_random
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.aurora_presets build/bench
 
 # Resumes from build/starters; delete that to start over.
 starters: $(INSTALLED)

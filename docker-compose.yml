@@ -1,20 +1,37 @@
-# See docs/operating.md. Put POSTGRES_PASSWORD in a file called .env beside this one.
+# See docs/deploying.md. Settings go in a file called .env beside this one.
 name: nightglow
 
 x-nightglow: &nightglow
   build: .
   init: true
   restart: unless-stopped
-  environment:
+  environment: &environment
     DATABASE_URL: postgres://nightglow@postgres/nightglow
     PGPASSWORD: ${POSTGRES_PASSWORD:?choose a database password}
     REDIS_URL: redis://redis:6379/0
-    NIGHTGLOW_HOSTS: ${NIGHTGLOW_HOSTS:-}
+    # Those without a value are passed on from .env, if they are there.
+    NIGHTGLOW_URL:
+    NIGHTGLOW_SECRET_KEY:
+    NIGHTGLOW_QUOTA_GB:
+    NIGHTGLOW_MAIL_FROM:
+    EMAIL_URL:
+    NIGHTGLOW_S3_BUCKET:
+    AWS_ENDPOINT_URL:
+    AWS_DEFAULT_REGION:
+    AWS_ACCESS_KEY_ID:
+    AWS_SECRET_ACCESS_KEY:
   volumes:
     - files:/data
   depends_on:
     setup: {condition: service_completed_successfully}
     redis: {condition: service_healthy}
+
+x-worker: &worker
+  <<: *nightglow
+  healthcheck:
+    test: [CMD, nightglow, health, worker]
+    interval: 60s
+    start_period: 60s
 
 services:
   setup:
@@ -29,17 +46,47 @@ services:
     command: web --host 0.0.0.0
     ports:
       - 127.0.0.1:8000:8000
-
-  worker:
-    <<: *nightglow
-    command: worker
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
+      start_period: 30s
 
   sweeper:
     <<: *nightglow
     command: sweeper
+    healthcheck:
+      test: [CMD, nightglow, health, sweeper]
+      interval: 60s
+      start_period: 30s
 
+  # One core each.
+  worker:
+    <<: *worker
+    command: worker --queues cpu
+    environment:
+      <<: *environment
+      OMP_NUM_THREADS: 1
+    deploy:
+      replicas: ${WORKERS:-2}
+
+  trainer:
+    <<: *worker
+    command: worker --queues train
+
+  gpu-worker:
+    <<: *worker
+    command: worker --queues gpu
+    profiles: [gpu]
+    deploy:
+      resources:
+        reservations:
+          devices:
+            - {driver: nvidia, count: 1, capabilities: [gpu]}
+
+  # It keeps nothing that the database does not.
   redis:
     image: redis:7
+    user: redis
+    command: redis-server --save ""
     restart: unless-stopped
     healthcheck:
       test: [CMD, redis-cli, ping]
@@ -47,6 +94,7 @@ services:
 
   postgres:
     image: postgres:15
+    user: postgres
     restart: unless-stopped
     environment:
       POSTGRES_USER: nightglow

@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from django.test import Client
 
 from classifier.simulation.labelled_nights import write_labelled_nights
 
@@ -44,6 +45,14 @@ def alice(archive, django_user_model):
 @pytest.fixture
 def bob(archive, django_user_model):
     return django_user_model.objects.create_user("bob")
+
+
+@pytest.fixture
+def as_alice(alice):
+    """A client of her own, so that `client` stays a visitor."""
+    client = Client()
+    client.force_login(alice)
+    return client
 
 
 @pytest.fixture(scope="session")

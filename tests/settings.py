@@ -1,14 +1,22 @@
-"""The product's settings, in a home of their own."""
+"""The product's settings, in a home of their own. SCALED_OUT=1 puts them on real servers."""
 
 import atexit
 import os
 import shutil
 import tempfile
+from contextlib import ExitStack
 
+os.environ.setdefault("TMPDIR", tempfile.gettempdir())
 os.environ["NIGHTGLOW_HOME"] = tempfile.mkdtemp(prefix="nightglow-tests-")
 atexit.register(shutil.rmtree, os.environ["NIGHTGLOW_HOME"])
-for name in ("DATABASE_URL", "REDIS_URL"):
+for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "NIGHTGLOW_S3_BUCKET", "NIGHTGLOW_URL"):
     os.environ.pop(name, None)
+if os.environ.get("SCALED_OUT"):
+    from tests.support.servers import scaled_out
+
+    servers = ExitStack()
+    atexit.register(servers.close)
+    os.environ.update(servers.enter_context(scaled_out()).variables)
 
 from webapp.settings import *  # noqa: E402, F403
 

@@ -7,12 +7,15 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import connection
+
+from webapp.keeping.models import Release
 
 CHUNK_BYTES = 1 << 20
 PARTIAL_PREFIX = "partial-"
@@ -86,8 +89,13 @@ def confirm(hashes: Iterable[str]) -> None:
     Storing bytes that were already there writes nothing, and they may have been due for removal.
     """
     lock_collection(shared=True)
-    if gone := next((sha256 for sha256 in hashes if not exists(sha256)), None):
-        raise FileNotFoundError(f"{gone} was removed as it was being stored; try again")
+    waiting = iter(hashes)
+    while batch := list(islice(waiting, 1000)):
+        for sha256 in set(
+            Release.objects.filter(sha256__in=batch).values_list("sha256", flat=True)
+        ):
+            if not exists(sha256):
+                raise FileNotFoundError(f"{sha256} was removed as it was being stored; try again")
 
 
 def lock_collection(shared: bool) -> None:

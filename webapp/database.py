@@ -23,9 +23,11 @@ def frozen_view() -> Iterator[None]:
     if connection.in_atomic_block:
         yield
         return
-    level = " ISOLATION LEVEL REPEATABLE READ" if connection.vendor == "postgresql" else ""
     with connection.cursor() as cursor:
-        cursor.execute(f"BEGIN{level}")
+        cursor.execute("BEGIN")
+        if connection.vendor == "postgresql":
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")  # it locks no rows
         try:
             yield
         finally:

@@ -8,11 +8,10 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.deprecation import MiddlewareMixin
 
-from classifier.readers.limits import is_machine_fault
+from webapp.outages import is_outage
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +41,7 @@ class OutagePage(MiddlewareMixin):
     """Tells a client that trying again may help, and that nothing was taken."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, OperationalError) and not is_machine_fault(error):
+        if not is_outage(error):
             return None
         log.warning("%s %r was turned away: %s", request.method, request.path, error)
         text = "The server's disk is full or its database is away. Nothing was saved; try again.\n"

@@ -81,10 +81,15 @@ TEMPLATES = [
     }
 ]
 
+JOB_LEASE_S = env.float("NIGHTGLOW_LEASE_S", 30.0)
 if env.str("DATABASE_URL", ""):
     DATABASES = {
         "default": {**env.db("DATABASE_URL"), "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
     }
+    # A machine that freezes or drops off the network must not keep its locks.
+    patience = f"-c idle_in_transaction_session_timeout={round(4000 * JOB_LEASE_S)}"
+    defaults = {"options": patience, "connect_timeout": 10}
+    DATABASES["default"]["OPTIONS"] = defaults | DATABASES["default"].get("OPTIONS", {})
 else:
     DATABASES = {
         "default": {
@@ -102,8 +107,6 @@ else:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", "")
-JOB_LEASE_S = env.float("NIGHTGLOW_LEASE_S", 30.0)
-
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "webapp.blobs.DurableFolder", "OPTIONS": {"location": HOME / "files"}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},

@@ -7,21 +7,17 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from botocore.exceptions import ConnectionError as StorageConnectionError
-from botocore.exceptions import HTTPClientError
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection
 
-from classifier.readers.limits import is_machine_fault
 from webapp import blobs
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
+from webapp.outages import is_outage
 from worker.steps import HopelessError, NoLongerWantedError, Save
 
 log = logging.getLogger(__name__)
-
-OUTAGES = (OperationalError, InterfaceError, StorageConnectionError, HTTPClientError)
 
 
 def step_for(job: Job) -> Callable[[Job], Save]:
@@ -35,7 +31,7 @@ def run_job(job_id: int) -> Exception | None:
     job = ledger.claim(job_id)
     if job is None:
         return None
-    started_s = time.monotonic()
+    started_s, name = time.monotonic(), f"{job} of {job.night}" if job.night else str(job)
     try:
         with _renewing_lease(job), blobs.watching() as stored:
             save = step_for(job)(job)
@@ -46,15 +42,15 @@ def run_job(job_id: int) -> Exception | None:
         outcome = f"refused: {error}"
         ledger.fail(job, str(error))
     except Exception as error:
-        if isinstance(error, OUTAGES) or is_machine_fault(error):
-            log.warning("%s must wait: %s", job, error)
+        if is_outage(error):
+            log.warning("%s must wait: %s", name, error)
             _reconnect()
             ledger.postpone(job, str(error))
             return error
-        log.exception("%s failed on attempt %d", job, job.attempts)
+        log.exception("%s failed on attempt %d", name, job.attempts)
         ledger.give_up(job, f"{type(error).__name__}: {error}")
         return None
-    log.info("%s after %.1f s: %s", job, time.monotonic() - started_s, outcome)
+    log.info("%s after %.1f s: %s", name, time.monotonic() - started_s, outcome)
     return None
 
 

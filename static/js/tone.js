@@ -9,6 +9,8 @@ const LEVELS = Array.from({ length: 256 }, (_, level) => level / 255);
 
 let shown = null;
 
+const greyAt = (data, at) => ((data[at] + data[at + 1] + data[at + 2]) / 3) | 0;
+
 // The share of the sky that is no brighter than each level.
 function equalizing({ data, width, height }, disc) {
   const [x, y, radius] = disc.map((share) => share * width);
@@ -16,8 +18,7 @@ function equalizing({ data, width, height }, disc) {
   for (let row = 0; row < height; row += 2) {
     for (let column = 0; column < width; column += 2) {
       if ((column - x) ** 2 + (row - y) ** 2 > (0.97 * radius) ** 2) continue;
-      const at = 4 * (row * width + column);
-      counts[((data[at] + data[at + 1] + data[at + 2]) / 3) | 0]++;
+      counts[greyAt(data, 4 * (row * width + column))]++;
     }
   }
   const total = counts.reduce((sum, count) => sum + count) || 1;
@@ -34,9 +35,12 @@ function paint() {
   const { mode, brightness, contrast } = Object.fromEntries(new FormData(form));
   // Pictures come as the square root of the counts.
   const curve = mode === "linear" ? LEVELS.map((level) => level ** 2) : equalizing(image, disc);
-  const table = Uint8ClampedArray.from(curve, (level) => 255 * (0.5 + (level ** (2 ** -brightness) - 0.5) * 2 ** contrast));
-  for (let at = 0; at < image.data.length; at++) {
-    if (at % 4 !== 3) image.data[at] = table[image.data[at]];
+  const table = Uint8ClampedArray.from(curve, (level) => 255 * (0.5 + (level ** (0.5 ** brightness) - 0.5) * 2 ** contrast));
+  const { data } = image;
+  // The three colours move together, which keeps the hue.
+  for (let at = 0; at < data.length; at += 4) {
+    const grey = greyAt(data, at);
+    for (let colour = at; colour < at + 3; colour++) data[colour] += table[grey] - grey;
   }
   context.putImageData(image, 0, 0);
 }

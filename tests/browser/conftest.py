@@ -26,18 +26,23 @@ def browser():
 
 @pytest.fixture(scope="module")
 def site(browser, tmp_path_factory):
-    with Nightglow(tmp_path_factory.mktemp("site")).up() as site:
+    with Nightglow(tmp_path_factory.mktemp("site"), {"NIGHTGLOW_LEASE_S": "8"}).up() as site:
         yield site
     assert "Traceback" not in site.log.read_text()
 
 
+def is_error(line):
+    return line.type == "error" and "net::ERR_" not in line.text  # tests cut the line on purpose
+
+
 @pytest.fixture
 def page(browser, site):
-    """Signed in, at the upload page. A script error fails the test."""
+    """Signed in, at the upload page. An error in its console fails the test."""
     errors = []
     with browser.new_context(base_url=site.url) as context:
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda line: is_error(line) and errors.append(line.text))
         page.goto("/uploads/")
         page.get_by_label("Username").fill("admin")
         page.get_by_label("Password").fill(site.password)

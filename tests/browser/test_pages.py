@@ -1,70 +1,143 @@
+"""Reading: every page, as its owner and as a visitor."""
+
+import os
+import re
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import pages
-from tests.support.files import embrace_night, write_folder
+from tests.support.files import DARK_AT_CARIRI, embrace_night, write_folder
+
+NIGHT = ["empty"] * 5 + ["event"] * 5
 
 
-def shows_picture(page, name):
-    page.wait_for_function(
-        "([img, name]) => img.src.endsWith(name) && img.complete && img.naturalWidth === 128",
-        arg=[page.locator("#frame").element_handle(), name],
-    )
+def picture(page):
+    expect(page.locator("#frame")).to_have_attribute("data-frame", re.compile("."))
+    page.wait_for_timeout(600)  # for the full-size picture
+    return page.locator("#frame").evaluate("canvas => canvas.toDataURL()")
 
 
-def test_from_upload_to_the_public_gallery(page, browser, site, tmp_path):
-    files = embrace_night(["empty"] * 5 + ["event"] * 5) | {"deeper/cut.tif": b"II*\0"}
-    assert (
-        pages.drop(page, write_folder(tmp_path / "night", files))
-        == "10 files added; 1 file with a problem."
-    )
-    expect(page.locator("#problems")).to_contain_text("night/deeper/cut.tif: the TIFF file is")
+@pytest.fixture(scope="module")
+def week(tmp_path_factory):
+    files = {}
+    for day in range(6):
+        files |= embrace_night(NIGHT, DARK_AT_CARIRI + timedelta(day, hours=3), cadence_min=15)
+    return write_folder(tmp_path_factory.mktemp("week"), files)
+
+
+@pytest.fixture
+def night(page, week):
+    pages.choose_folder(page, week)
     pages.open_night(page, "2024-03-09")
-    assert pages.occurrence_percent(page) == 50
-    expect(page.locator("#first-seen")).to_have_text("00:30")
-
-    shows_picture(page, "equalized.jpeg")
-    width_px = page.locator("#timeline").bounding_box()["width"]
-    page.locator("#timeline").click(position={"x": 0.45 * width_px, "y": 60})
-    expect(page.locator(".caption")).to_contain_text("00:24:00 UT empty")
-    page.keyboard.press("ArrowRight")
-    expect(page.locator(".caption")).to_contain_text("00:30:00 UT event")
-    page.get_by_label("Raw").check()
-    shows_picture(page, "raw.jpeg")
-
-    with browser.new_context(base_url=site.url, viewport={"width": 390, "height": 800}) as phone:
-        visitor = phone.new_page()
-        assert visitor.goto(page.url).status == 404
-        page.get_by_role("button", name="Publish").click()
-        expect(page.get_by_role("button", name="Make private")).to_be_visible()
-        visitor.goto("/")
-        visitor.get_by_role("link", name="Plasma bubbles in 50% of 1.00 h").click()
-        shows_picture(visitor, "equalized.jpeg")
-        assert visitor.evaluate("document.documentElement.scrollWidth") == 390
+    return page
 
 
-def test_a_lost_connection_shows_progress_and_can_be_made_good(page, tmp_path):
-    folder = write_folder(tmp_path / "night", embrace_night(["empty"] * 3, prefix="O6_BJL"))
-    page.route(lambda url: "_000600" in url, lambda route: route.abort())
-    page.locator("#folder").set_input_files(folder)
-    expect(page.locator("#trouble")).to_contain_text("_000600.tif: the connection was lost")
-    expect(page.locator("#sent-text")).to_contain_text("2 of 3 files")
-    page.unroute_all()
-    page.get_by_role("button", name="Try these again").click()
-    assert pages.wait_for_outcome(page) == "3 files added."
+def test_the_viewer_opens_steps_and_plays(night):
+    assert pages.occurrence_percent(night) == 50
+    pages.drag_over(night, 0.45, 0.45)
+    expect(night.locator(".viewer")).to_contain_text(re.compile(r"04:00:00 UT.*empty", re.DOTALL))
+    empty = picture(night)
+    night.keyboard.press("ArrowRight")
+    expect(night.locator(".viewer")).to_contain_text(re.compile(r"04:15:00 UT.*event", re.DOTALL))
+    assert picture(night) != empty
+    night.reload()  # the address names the frame
+    expect(night.locator("#frame-time")).to_contain_text("04:15:00")
+    night.keyboard.press(" ")
+    expect(night.locator("#play")).to_have_text("Pause")
+    expect(night.locator("#frame-time")).to_contain_text("05:15:00")
+    expect(night.locator("#play")).to_have_text("Play")
 
 
-def test_a_verdict_is_explained(page, tmp_path):
-    pages.drop(
-        page, write_folder(tmp_path / "night", embrace_night(["event"] * 3, prefix="O6_STR"))
+def test_contrast_adjusts_live_and_persists(night):
+    pages.drag_over(night, 0.05, 0.05)
+    plain = picture(night)
+    night.get_by_label("Linear").check()
+    night.get_by_label("Brightness").fill("1")
+    brighter = picture(night)
+    assert brighter != plain
+    pages.press_button(night, "Next frame")
+    night.reload()
+    pages.drag_over(night, 0.05, 0.05)
+    assert picture(night) == brighter
+    pages.press_button(night, "Reset")
+    assert picture(night) == plain
+
+
+def test_a_verdict_is_explained(night):
+    night.get_by_role("link", name="Why this label?").click()
+    expect(night.locator("#neighbours figcaption")).to_contain_text(["event"] * 3)
+    expect(night.locator("#contributions")).to_contain_text("for event")
+    night.wait_for_function(
+        "() => [...document.querySelectorAll('main img')].filter(i => i.naturalWidth).length === 6"
     )
-    pages.open_night(page, "2024-03-09")
-    page.keyboard.press("ArrowRight")
-    page.get_by_role("link", name="Why this label?").click()
-    expect(page.locator("h1")).to_contain_text("00:12:00 UT")
-    expect(page.locator("#neighbours figcaption")).to_contain_text(["event"] * 3)
-    expect(page.locator("#contributions")).to_contain_text("for event")
-    page.wait_for_function(
-        "[...document.querySelectorAll('main img')].filter(img => img.naturalWidth).length === 6"
+    pages.audit(night)
+
+
+def test_the_movie_downloads(night):
+    pages.press_button(night, "Movie, MP4")
+    with night.expect_download(timeout=90_000) as download:
+        night.get_by_role("link", name="Download MP4").click(timeout=90_000)
+    assert download.value.path().read_bytes()[4:8] == b"ftyp"
+    pages.audit(night)
+
+
+def test_the_disc_and_north_are_dragged_over_a_frame(night):
+    night.get_by_role("link", name="Camera set-up").click()
+    pages.audit(night)
+    box = night.locator("#lens").bounding_box()
+    for handle, (x, y) in {"#centre-handle": (0.5, 0.52), "#north": (0.1, 0.52)}.items():
+        night.locator(handle).drag_to(
+            night.locator("#lens"), target_position={"x": x * box["width"], "y": y * box["height"]}
+        )
+    assert float(night.get_by_label("Centre y").input_value()) == pytest.approx(66.6, abs=0.5)
+    expect(night.get_by_label("North (°)")).to_have_value("270")
+    night.get_by_label("First night").fill("2024-03-14")
+    pages.press_button(night, "Save")
+    expect(night.get_by_role("status")).to_have_text("Saved. 1 night will be processed again.")
+
+
+def test_from_private_to_the_gallery_a_snapshot_and_pandas(night, browser, site, monkeypatch):
+    pages.audit(night)
+    address = night.url
+    with browser.new_context(base_url=site.url) as context:
+        visitor = context.new_page()
+        assert visitor.goto(address).status == 404
+        pages.audit(visitor)
+        night.goto("/stations/CA/settings/")
+        pages.press_button(night, "Publish")
+        night.goto("/climatology/")
+        expect(night.locator("#of-hours")).to_contain_text("50% (")
+        night.get_by_label("Title").fill("A week at Cariri")
+        pages.press_button(night, "Freeze")
+        night.get_by_role("button", name="Publish").click(timeout=90_000)
+        for url in (night.url, address, "/", "/accounts/login/", "/accounts/forgotten/"):
+            assert visitor.goto(url).ok
+            pages.audit(visitor)
+
+    night.goto("/accounts/")
+    night.get_by_label("Name").fill("notebook")
+    pages.press_button(night, "Make a token")
+    pages.audit(night)
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text(encoding="utf-8")
+    example = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
+    assert len(example.splitlines()) <= 5
+    monkeypatch.setitem(os.environ, "TOKEN", night.locator("#secret").inner_text())
+    exec(example.replace("http://127.0.0.1:8000", site.url), names := {})
+    assert list(names["frames"].label) == NIGHT
+    assert str(names["frames"].index[0]) == "2024-03-10 03:00:00+00:00"
+
+
+def test_every_other_page_is_usable(night):
+    urls = (
+        "/archive/ /archive/?show=frames /stations/CA/ /stations/CA/2024/3/ /stations/CA/settings/"
     )
-    page.get_by_role("link", name="Night of").click()
-    expect(page.locator("#frame-time")).to_contain_text("00:12:00")
+    urls += " /climatology/ /uploads/ /uploads/1/ /review/ /review/cameras/1/ /models/ /models/1/"
+    urls += " /models/train/ /models/data-sets/ /operations/ /accounts/people/ /accounts/password/"
+    for url in urls.split():
+        assert night.goto(url).ok
+        pages.audit(night)
+    night.goto("/api/docs")
+    expect(night.get_by_text("/api/nights/{pk}/frames")).to_be_visible()

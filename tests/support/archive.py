@@ -2,7 +2,11 @@
 
 import io
 
+from tests.support.processes import rows
+from webapp.archive.exports import TABLES
+from webapp.archive.models import Night
 from webapp.jobs.models import Job
+from webapp.tables import write_csv
 from webapp.uploads import receiving
 from webapp.uploads.models import Upload
 from worker.runner import run_job
@@ -35,4 +39,20 @@ def ingest(owner, files):
 
 
 def outcomes(upload):
-    return {file.source.name: (file.state, file.reason) for file in upload.files.all()}
+    return {file.name: (file.state, file.reason) for file in upload.files.all()}
+
+
+def export(table):
+    text = io.StringIO()
+    write_csv(TABLES[table](Night.objects.all(), Night.objects.all()), text)
+    return rows(text.getvalue())
+
+
+def body(response):
+    assert response.status_code == 200
+    return response.getvalue()
+
+
+def label(client, frames, name):
+    data = {"frames": [frame.pk for frame in frames], "label": name}
+    return client.post("/api/labels", data, "application/json")

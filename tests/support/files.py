@@ -1,12 +1,19 @@
 """Camera files, made from simulated skies."""
 
 import io
+import tarfile
+import tempfile
+import zipfile
 from datetime import UTC, datetime, timedelta
 from functools import cache
+from pathlib import Path
 
+import h5py
 import imagecodecs
 import numpy as np
 import tifffile
+from astropy.io import fits as astropy_fits
+from cdflib.cdfwrite import CDF
 from PIL import Image
 
 from classifier.simulation.airglow import AirglowNight
@@ -53,6 +60,68 @@ def pgm(pixels, time=None, max_count=65535, comments=None):
     lines = "".join(f'#"{key}" {value}\n' for key, value in comments.items())
     header = f"P5\n{lines}{pixels.shape[1]} {pixels.shape[0]}\n{max_count}\n"
     return header.encode() + pixels.astype(">u2" if max_count > 255 else "u1").tobytes()
+
+
+def fits(pixels, **header):
+    buffer = io.BytesIO()
+    cards = [(key.replace("_", "-"), value) for key, value in header.items()]
+    astropy_fits.PrimaryHDU(pixels.copy(), astropy_fits.Header(cards)).writeto(buffer)
+    return buffer.getvalue()
+
+
+def hdf5(contents, attributes=None):
+    buffer = io.BytesIO()
+    with h5py.File(buffer, "w") as file:
+        for path, value in contents.items():
+            file[path] = value
+        for path, values in (attributes or {}).items():
+            (file[path] if path in file else file.create_group(path)).attrs.update(values)
+    return buffer.getvalue()
+
+
+def trex(images, times):
+    """`images` has time last, or no time axis."""
+    stamps = np.array([f"{time:%Y-%m-%d %H:%M:%S.%f} UTC" for time in times], "S")
+    attributes = {f"metadata/frame/frame{i}": {"exposure": "3000"} for i in range(len(times))}
+    attributes["metadata/file"] = {"site_unique_id": "gill", "imager_unique_id": "rgb-04"}
+    return hdf5({"data/images": images, "data/timestamp": stamps}, attributes)
+
+
+def themis_cdf(frames, times, time_last=False, kind="asf"):
+    times_s = np.array([time.timestamp() for time in times])
+    records = np.stack(frames, -1)[None] if time_last else np.stack(frames)
+    variables = {
+        f"thg_{kind}_gill": (CDF.CDF_UINT2, records),
+        f"thg_{kind}_gill_time": (CDF.CDF_DOUBLE, times_s),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "hour.cdf")
+        file = CDF(path, {"Majority": "row_major"})
+        for name, (data_type, values) in variables.items():
+            shape = {"Num_Elements": 1, "Rec_Vary": True, "Dim_Sizes": list(values.shape[1:])}
+            file.write_var(
+                {"Variable": name, "Data_Type": data_type, "Compress": 0, **shape}, var_data=values
+            )
+        file.close()
+        return path.read_bytes()
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def tarred(files):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for name, data in files.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(data)
+            archive.addfile(info, io.BytesIO(data))
+    return buffer.getvalue()
 
 
 def embrace_night(labels, start=DARK_AT_CARIRI, prefix="O6_CA", cadence_min=6):

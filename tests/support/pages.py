@@ -1,6 +1,42 @@
 """What a person does on the pages."""
 
+import os
+from pathlib import Path
+
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+
+
+def audit(page):
+    """At desktop and phone width. SCREENSHOTS names a folder for a picture of each."""
+    for width in (390, 1280):
+        page.set_viewport_size({"width": width, "height": 900})
+        page.wait_for_load_state("load")
+        if folder := os.environ.get("SCREENSHOTS"):
+            name = page.url.partition("#")[0].split("/", 3)[3].replace("/", "-")[:60]
+            page.screenshot(path=Path(folder, f"{name}{width}.png"), full_page=True)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
+        violations = Axe().run(page).response["violations"]
+        serious = [
+            (v["id"], v["nodes"][0]["html"])
+            for v in violations
+            if v["impact"] in ("serious", "critical")
+        ]
+        assert not serious, page.url
+
+
+def drag_over(page, start, end):
+    """From one share of the time axis to another."""
+    page.locator("#timeline").scroll_into_view_if_needed()
+    box = page.locator("#timeline").bounding_box()
+    page.mouse.move(box["x"] + start * box["width"], box["y"] + 60)
+    page.mouse.down()
+    page.mouse.move(box["x"] + end * box["width"], box["y"] + 60, steps=4)
+    page.mouse.up()
+
+
+def press_button(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
 
 
 def wait_for_outcome(page):
@@ -27,7 +63,7 @@ def drop(page, *paths):
 
 
 def night_links(page):
-    return page.locator("table.nights a").all_inner_texts()
+    return page.locator("table.nights .date").all_inner_texts()
 
 
 def open_night(page, date):

@@ -22,11 +22,11 @@ def free_port():
         return server.getsockname()[1]
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=120, pause_s=0.1):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"timed out waiting for {condition}"
-        time.sleep(0.1)
+        time.sleep(pause_s)
     return result
 
 
@@ -61,8 +61,9 @@ class Nightglow:
         command = [self.program, *map(str, arguments)]
         return subprocess.Popen(command, cwd=self.folder, env=environment, text=True, **options)
 
-    def run(self, *arguments, status=0):
-        with self.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    def run(self, *arguments, status=0, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with self.start(*arguments, **pipes, **options) as process:
             try:
                 out, errors = process.communicate(timeout=300)
             finally:
@@ -70,6 +71,13 @@ class Nightglow:
         assert process.returncode == status, errors
         assert "Traceback" not in errors, errors
         return subprocess.CompletedProcess(arguments, status, out, errors)
+
+    def token_for(self, username):
+        script = (
+            "from webapp.accounts.models import *;"
+            f"print(Token(user=User.objects.get_or_create(username='{username}')[0]).issue())"
+        )
+        return self.run("django", "shell", "--verbosity=0", "--command", script).stdout.strip()
 
     def table(self, *arguments):
         return rows(self.run(*arguments).stdout)

@@ -1,110 +1,242 @@
+"""Every route, as a visitor, another scientist, the owner and an admin."""
+
+import re
+
 import pytest
-from django.urls import reverse
+from django.contrib import admin
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
 
-from tests.support.archive import ingest
+from tests.support.archive import ingest, label, work
 from tests.support.files import embrace_night, png, sky
-from webapp.archive import urls as archive_urls
+from webapp import guards
+from webapp.accounts.models import Invitation, Token
+from webapp.api.routes import api
+from webapp.archive import movies
 from webapp.archive.models import Night
-from webapp.training.models import ModelVersion
-from webapp.uploads import urls as upload_urls
+from webapp.climatology import snapshots
+from webapp.climatology.models import Snapshot
+from webapp.jobs.models import Job
+from webapp.review.models import Edit
+from webapp.training import comparing, registry
+from webapp.training.models import ModelVersion, TrainingRun
 
-NIGHT_ROUTES = ["night", "cover", "vertical-keogram", "horizontal-keogram"]
-FRAME_ROUTES = ["frame", "frame-raw", "frame-equalized", "frame-evidence", "frame-layer"]
-OWNER_ROUTES = ["night-publish", "night-retry"]
-UPLOAD_ROUTES = {
-    "upload": "get",
-    "upload-progress": "get",
-    "upload-file": "put",
-    "upload-submit": "post",
-    "upload-retry": "post",
-}
-LISTS = ["gallery", "archive", "upload-new"]
+EVERYONE = {"visitor", "bob", "alice", "admin"}
+SIGNED_IN, OWNERS, ADMINS, ALICE = EVERYONE - {"visitor"}, {"alice", "admin"}, {"admin"}, {"alice"}
+READERS = "the owners, and everyone once it is published"
+
+# Who gets in, by method and address.
+RULES = {
+    "GET": {
+        "/ /feed.atom /archive/ /climatology/ /climatology/figure.png /healthz": EVERYONE,
+        "/accounts/login/ /accounts/forgotten/ /accounts/reset/x/y/ /accounts/join/{invitation}/": EVERYONE,
+        "/api/docs /api/openapi.json /api/stations /api/nights /api/highlights /api/snapshots": EVERYONE,
+        "/api/climatology /api/climatology/figure.pdf /api/exports/frames.csv": EVERYONE,
+        "/stations/CA/ /stations/CA/2024/3/ /nights/{night}/ /nights/{night}/figure.png": READERS,
+        "/nights/{night}/movie/ /nights/{night}/movie.mp4 /nights/{night}/reels/{reel}": READERS,
+        "/nights/{night}/cover.jpeg /nights/{night}/vertical-keogram.png": READERS,
+        "/nights/{night}/horizontal-keogram.png /frames/{frame}/ /frames/{frame}/raw.jpeg": READERS,
+        "/frames/{frame}/preview.jpeg /frames/{frame}/highlight.jpeg": READERS,
+        "/frames/{frame}/equalized.jpeg /frames/{frame}/stretched.jpeg": READERS,
+        "/frames/{frame}/evidence.jpeg /frames/{frame}/layer.jpeg": READERS,
+        "/frames/{frame}/neighbour-0.jpeg /snapshots/{key}/ /snapshots/{key}/files/frames.csv": READERS,
+        "/api/nights/{night} /api/nights/{night}/frames /api/nights/{night}/events": READERS,
+        "/api/nights/{night}/figure.pdf /api/nights/{night}/keogram-vertical.png": READERS,
+        "/api/nights/{night}/movie.mp4 /api/nights/{night}/exports/events.nc": READERS,
+        "/api/frames/{frame}/raw.jpeg /api/snapshots/{key} /api/snapshots/{key}/files/inputs.csv": READERS,
+        "/uploads/ /review/ /accounts/ /accounts/password/ /api/labels.csv": SIGNED_IN,
+        "/uploads/{upload}/ /uploads/{upload}/progress /api/uploads/{upload}": OWNERS,
+        "/api/uploads/{upload}/files /cameras/{camera}/ /review/cameras/{camera}/": OWNERS,
+        "/stations/CA/settings/": OWNERS,
+        "/accounts/people/ /operations/ /models/ /models/{model}/ /models/{model}/download": ADMINS,
+        "/models/train/ /models/data-sets/ /models/runs/{run}/": ADMINS,
+        "/models/comparisons/{comparison}/mistake-0.jpeg": ADMINS,
+        "/admin/ /admin/accounts/user/ /admin/archive/station/": ADMINS,
+        "/api/ /admin/login/": set(),
+    },
+    "POST": {
+        "/accounts/logout/": EVERYONE,
+        "/nights/{night}/movie/ /api/nights/{night}/movie": READERS,
+        "/climatology/freeze /review/import /api/uploads /api/snapshots /api/labels.csv": SIGNED_IN,
+        "/nights/{night}/publish /nights/{night}/pin /nights/{night}/retry": OWNERS,
+        "/nights/{night}/delete /frames/{frame}/pin /api/labels": OWNERS,
+        "/stations/CA/settings/ /stations/CA/publish /stations/CA/invite": OWNERS,
+        "/stations/CA/colleagues /stations/CA/colleagues/{alice}/remove": OWNERS,
+        "/cameras/{camera}/ /cameras/{camera}/delete /cameras/{camera}/setups/{setup}/delete": OWNERS,
+        "/uploads/{upload}/ /uploads/{upload}/submit /uploads/{upload}/retry": OWNERS,
+        "/uploads/{upload}/discard /api/uploads/{upload}/submit /api/uploads/{upload}/manifest": OWNERS,
+        "/api/uploads/{upload}/questions/{question} /api/uploads/{upload}/retry": OWNERS,
+        "/snapshots/{key}/publish /snapshots/{draft}/delete /api/snapshots/{key}/publish": OWNERS,
+        "/accounts/tokens/{token}/revoke /api/labels/{edit}/undo": ALICE,
+        "/accounts/people/ /accounts/people/{alice}/reset /operations/retry /models/upload": ADMINS,
+        "/models/{model}/activate /models/bubbles/roll-back/1 /models/bubbles/reprocess": ADMINS,
+        "/models/train/ /models/runs/{run}/cancel /models/runs/{run}/retry": ADMINS,
+        "/api/uploads?data_set=true": ADMINS,
+    },
+    "PUT": {"/api/files/a.png": SIGNED_IN, "/api/uploads/{upload}/file?name=a": OWNERS},
+    "PATCH": {"/api/nights/{night}": OWNERS},
+    "DELETE": {"/api/nights/{night}": OWNERS},
+}  # fmt: skip
+WALK = [
+    (m, url, who)
+    for m, rules in RULES.items()
+    for urls, who in rules.items()
+    for url in urls.split()
+]
 
 
 @pytest.fixture
 def night(alice):
-    ingest(alice, embrace_night(["event"] * 3))
+    ingest(alice, embrace_night(["event"] * 3) | {"mystery_20240101_000000.png": png(sky())})
     return Night.objects.get()
 
 
-def statuses(client, night):
-    urls = [reverse(name, args=[night.pk]) for name in NIGHT_ROUTES]
-    urls += [reverse(name, args=[night.frames.first().pk]) for name in FRAME_ROUTES]
-    urls += [reverse("frame-neighbour", args=[night.frames.first().pk, 0])]
-    return {client.get(url).status_code for url in urls}
-
-
-def test_every_route_is_covered_here():
-    routes = {route.name for route in archive_urls.urlpatterns + upload_urls.urlpatterns}
-    assert routes == {
-        *NIGHT_ROUTES,
-        *FRAME_ROUTES,
-        *OWNER_ROUTES,
-        *UPLOAD_ROUTES,
-        *LISTS,
-        "frame-neighbour",
+@pytest.fixture
+def ids(night, alice, as_alice):
+    """One of everything, all Alice's."""
+    label(as_alice, night.frames.all()[:1], "empty")
+    work()
+    night.refresh_from_db()
+    movies.request(night, signed_in=True)
+    model, upload = registry.active("bubbles"), night.uploads.get()
+    found = {
+        "key": snapshots.request(alice, "Private", {}).key,
+        "comparison": comparing.request(model, model).pk,
+    }
+    work()
+    run = TrainingRun.objects.create(with_starter=True, frames=[], files=[], rival=model)
+    Token(user=alice).issue()
+    return found | {
+        "draft": Snapshot.objects.create(owner=alice, query={}).key,
+        "night": night.pk,
+        "reel": night.reels.get().pk,
+        "frame": night.highlights.get().frame_id,
+        "camera": night.camera_id,
+        "setup": night.camera.setups.create(valid_from="2030-01-01").pk,
+        "upload": upload.pk,
+        "question": upload.files.exclude(question="").get().question,
+        "model": model.pk,
+        "run": run.pk,
+        "alice": alice.pk,
+        "token": alice.tokens.get().pk,
+        "edit": Edit.objects.get().pk,
+        "invitation": Invitation(inviter=alice).issue(),
     }
 
 
-def test_a_new_night_is_seen_by_its_owner_and_admins_only(client, night, alice, bob, admin_user):
-    for user, status in [(None, 404), (bob, 404), (alice, 200), (admin_user, 200)]:
-        if user:
+def gets_in(user, method, url, ids, by_token):
+    with transaction.atomic():
+        client, headers = Client(), {}
+        if user and by_token:
+            headers["Authorization"] = f"Bearer {Token(user=user).issue()}"
+        elif user:
             client.force_login(user)
-        assert statuses(client, night) == {status}
-        assert ("Cariri" in client.get("/archive/").text) == (status == 200)
-        assert "Cariri" not in client.get("/").text
+        body = {"frames": [ids["frame"]], "label": "event", "files": [], "title": "A"}
+        body = {} if "/questions/" in url else body
+        send = getattr(client, method.lower())
+        response = send(
+            url, None if method == "GET" else body, content_type="application/json", headers=headers
+        )
+        response.getvalue()
+        transaction.set_rollback(True)
+    assert response.status_code < 500
+    assert response.status_code != 405, url
+    to_sign_in = "/login/" in response.get("Location", "")
+    return response.status_code not in (401, 403, 404) and not to_sign_in
 
 
-def test_an_ownerless_night_is_not_everyones(client, bob):
-    ingest(None, embrace_night(["event"]))
-    assert statuses(client, Night.objects.get()) == {404}
-    client.force_login(bob)
-    assert statuses(client, Night.objects.get()) == {404}
-
-
-def test_publishing_and_taking_back(client, night, alice):
-    for choice, status in [("yes", 200), ("no", 404)]:
-        client.force_login(alice)
-        client.post(reverse("night-publish", args=[night.pk]), {"published": choice})
-        client.logout()
-        assert statuses(client, night) == {status}
-        assert ("Cariri" in client.get("/").text) == (status == 200)
-
-
-@pytest.mark.parametrize("route", OWNER_ROUTES)
-def test_a_published_night_is_still_only_its_owners_to_change(client, night, bob, route):
-    Night.objects.update(published=True)
-    url = reverse(route, args=[night.pk])
-    assert client.post(url).url.startswith("/accounts/login/")
-    client.force_login(bob)
-    assert client.post(url).status_code == 404
-
-
-def test_an_upload_is_its_owners(client, night, bob):
-    def answers():
-        pk = night.uploads.get().pk
-        return {
-            getattr(client, verb)(reverse(name, args=[pk])).status_code
-            for name, verb in UPLOAD_ROUTES.items()
+@pytest.mark.parametrize("published", [False, True])
+def test_who_gets_in(ids, alice, bob, admin_user, published):
+    Night.objects.update(published=published)
+    Snapshot.objects.filter(key=ids["key"]).update(published=published)
+    people = {"visitor": None, "bob": bob, "alice": alice, "admin": admin_user}
+    for method, pattern, who in WALK:
+        url = pattern.format(**ids)
+        expected = who if who != READERS else EVERYONE if published else OWNERS
+        by_token = published and url.startswith("/api/")
+        admitted = {
+            name for name, user in people.items() if gets_in(user, method, url, ids, by_token)
         }
+        assert admitted == expected, f"{method} {pattern}"
 
-    assert answers() == {302}
-    assert client.post("/uploads/").status_code == 302
+
+def routes(patterns, prefix=""):
+    for pattern in patterns:
+        if not isinstance(pattern, URLResolver):
+            yield prefix + str(pattern.pattern)
+        elif pattern.namespace != "admin":  # Django's own, which one rule guards
+            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
+
+
+def test_the_walk_knows_every_route():
+    def route_of(url):
+        return get_resolver().resolve(re.sub(r"\{\w+\}", "1", url.partition("?")[0])).route
+
+    walked = {(method, route_of(url)) for method, url, _ in WALK if "/admin/" not in url}
+    walked.add(("GET", "admin/login/"))
+    assert set(routes(get_resolver().url_patterns)) == {route for _, route in walked}
+    shapes = {(method, re.sub("<.*?>", "{}", f"/{route}")) for method, route in walked}
+    for path, operations in api.get_openapi_schema()["paths"].items():
+        for method in operations:
+            assert (method.upper(), re.sub(r"\{.*?\}", "{}", path)) in shapes
+    assert {model.__name__ for model in admin.site._registry} == {"User", "Station"}
+
+
+LISTS = "/ /feed.atom /archive/?show=frames /climatology/ /api/stations /api/nights /api/highlights"
+LISTS += " /api/snapshots /api/climatology /api/exports/frames.csv /api/exports/nights.csv"
+LISTS += " /api/exports/events.csv /api/exports/climatology.csv /api/labels.csv /review/"
+
+
+@pytest.mark.parametrize(
+    "state", [{"published": False}, {"published": True, "embargo_until": "2999-01-01"}]
+)
+def test_lists_and_totals_are_as_if_a_private_night_did_not_exist(request, client, bob, state):
+    def seen():
+        pages = (client.get(url).getvalue().decode() for url in LISTS.split())
+        return [re.sub(r'value="\w{64}"|<updated>.*?</updated>', "", page) for page in pages]
+
     client.force_login(bob)
-    assert answers() == {404}
+    before = seen()
+    request.getfixturevalue("ids")
+    Night.objects.update(**state)
+    assert seen() == before
+    Night.objects.update(published=True, embargo_until="2001-01-01")
+    assert sum(now != then for now, then in zip(seen(), before, strict=True)) == len(before) - 3
 
 
-def test_shared_caches_may_not_keep_pictures(client, night, alice):
+def test_a_night_from_the_shell_is_not_everyones(client, bob):
+    ingest(None, embrace_night(["event"]))
+    client.force_login(bob)
+    assert client.get(Night.objects.get().get_absolute_url()).status_code == 404
+
+
+def test_a_session_needs_its_form_token_and_a_bad_token_is_no_visitor(alice):
+    client = Client(enforce_csrf_checks=True)
+    assert client.get("/api/nights", headers={"Authorization": "Bearer wrong"}).status_code == 401
     client.force_login(alice)
-    assert "private" in client.get(reverse("cover", args=[night.pk]))["Cache-Control"]
+    assert client.post("/api/uploads").status_code == 403
 
 
-def test_file_names_stay_text(client, alice):
-    upload = ingest(alice, {"<b>a</b>.png": b"", "<b>b</b>_20240101_000000.png": png(sky())})
-    client.force_login(alice)
-    page = client.get(upload.get_absolute_url()).text
-    assert page.count("&lt;b&gt;") == 2
-    assert "<b>" not in page
+def test_shared_caches_may_not_keep_pictures_and_scripts_come_from_here(as_alice, night):
+    response = as_alice.get(reverse("cover", args=[night.pk]))
+    assert "private" in response["Cache-Control"]
+    assert "default-src 'self'" in response["Content-Security-Policy"]
+
+
+def test_users_text_stays_text(as_alice, alice):
+    files = {f"=<b>/{name}": data for name, data in embrace_night(["event"] * 3).items()}
+    upload = ingest(alice, files | {"<b>a</b>.png": b"", "<b>_20240101_000000.png": png(sky())})
+    as_alice.post(
+        "/stations/CA/settings/", dict.fromkeys(["name", "credit", "terms"], '"<b>$\\x{$')
+    )
+    Night.objects.update(published=True)
+    night = Night.objects.get().get_absolute_url()
+    for url in (upload.get_absolute_url(), night, "/", "/archive/", "/stations/CA/", "/feed.atom"):
+        assert "&lt;b&gt;" in as_alice.get(url).text
+        assert "<b>" not in as_alice.get(url).text
+    assert b",'=<b>/O6" in as_alice.get("/api/exports/frames.csv").getvalue()
+    assert as_alice.get(f"{night}figure.pdf").getvalue().startswith(b"%PDF")
 
 
 def test_only_a_starters_examples_are_public(client, night, alice, admin_user):
@@ -113,3 +245,29 @@ def test_only_a_starters_examples_are_public(client, night, alice, admin_user):
     for user, status in [(alice, 404), (admin_user, 200)]:
         client.force_login(user)
         assert client.get(url).status_code == status
+
+
+def test_a_visitors_costly_work_is_rationed(client, as_alice, night, monkeypatch):
+    Night.objects.update(published=True)
+    monkeypatch.setattr(guards, "ration", guards.Ration())
+    guards.ration.STOCK_S = 0.001
+    url = reverse("night-figure", args=[night.pk, "png"])
+    assert [client.get(url).status_code for _ in range(2)] == [200, 429]
+    assert (
+        client.get(url, REMOTE_ADDR="127.0.0.2").status_code == as_alice.get(url).status_code == 200
+    )
+    night.summary.__class__.objects.update(frames=50_001)
+    assert client.get("/api/exports/frames.csv", REMOTE_ADDR="127.0.0.3").status_code == 400
+
+
+def test_visitors_can_queue_only_two_movies(client, alice):
+    for station in ("CA", "CP", "BJL"):
+        ingest(alice, embrace_night(["empty"], prefix=f"O6_{station}"))
+    Night.objects.update(published=True)
+    statuses = [
+        client.post(f"/api/nights/{n.pk}/movie").status_code
+        for n in Night.objects.all()
+        for _ in "ab"
+    ]
+    assert statuses == [202] * 4 + [429] * 2
+    assert Job.objects.open().count() == 2

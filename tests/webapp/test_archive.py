@@ -7,20 +7,13 @@ import numpy as np
 import pytest
 from django.db.models import Q
 
-from tests.support.archive import ingest, work
+from tests.support.archive import export, ingest, work
 from tests.support.files import DARK_AT_CARIRI, embrace_night, tiff
 from tests.support.processes import rows
-from webapp.archive.exports import TABLES
-from webapp.archive.models import Camera, Event, Night, Station
+from webapp.archive.models import Camera, Event, Night
 from webapp.tables import write_csv
 
 LABELS = ["empty"] * 2 + ["event"] * 4 + ["cloudy"] * 2 + ["empty"] * 2
-
-
-def export(table):
-    text = io.StringIO()
-    write_csv(TABLES[table](Night.objects.all()), text)
-    return rows(text.getvalue())
 
 
 def picked(row, *names):
@@ -71,10 +64,13 @@ def test_without_usable_sky_occurrence_is_blank(client, alice):
 
 def test_changing_a_threshold_recounts_and_is_recorded(admin_client, alice):
     ingest(alice, embrace_night(LABELS))
-    admin_client.post(
-        f"/admin/archive/camera/{Camera.objects.get().pk}/change/",
-        {"shortest_event_min": 30, "geometries-TOTAL_FORMS": 0, "geometries-INITIAL_FORMS": 0},
-    )
+    changed = {
+        "shortest_event_min": 30,
+        "valid_from": "1950-01-01",
+        "half_angle_deg": 90,
+        "horizon_cut_deg": 0,
+    }
+    admin_client.post(Camera.objects.get().get_absolute_url(), changed)
     work()
     assert picked(export("nights")[0], "occurrence", "shortest_event_min", "bridge_min") == [
         "0.0",
@@ -85,7 +81,7 @@ def test_changing_a_threshold_recounts_and_is_recorded(admin_client, alice):
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_an_event_crosses_noon_in_polar_night(client, alice, order):
-    station = Station.objects.create(code="POLE", name="Pole", latitude_deg=89.9, longitude_deg=0)
+    station = alice.stations.create(code="POLE", name="Pole", latitude_deg=89.9, longitude_deg=0)
     Camera.objects.create(
         station=station,
         instrument="embrace",
@@ -110,23 +106,8 @@ def test_an_event_crosses_noon_in_polar_night(client, alice, order):
         Night.objects.update(published=Q(pk=night.pk))
         [half] = client.get(night.get_absolute_url()).context["events"]
         assert half.duration_min == 6
-
-
-def test_the_archive_filters_by_station_and_date(client, alice, django_assert_max_num_queries):
-    tomorrow = embrace_night(["empty"], DARK_AT_CARIRI + timedelta(1))
-    ingest(alice, embrace_night(["empty"]) | tomorrow | embrace_night(["empty"], prefix="O6_CP"))
-    client.force_login(alice)
-
-    def found(query):
-        with django_assert_max_num_queries(5):
-            return [
-                (n.camera.station.code, n.date.day)
-                for n in client.get(f"/archive/?{query}").context["page"]
-            ]
-
-    assert found("") == [("CA", 10), ("CA", 9), ("CP", 9)]
-    assert found("station=CA&until=2024-03-09") == [("CA", 9)]
-    assert found("task=aurora") == found("since=yesterday") == []
+        exported = rows(client.get("/api/exports/events.csv").getvalue().decode())
+        assert {event["duration_min"] for event in exported} <= {"6.0"}
 
 
 def test_text_cannot_become_a_formula_and_numbers_stay_numbers():

@@ -5,7 +5,7 @@ import skimage.data
 
 from tests.support.archive import ingest, work
 from tests.support.files import embrace_night, png
-from webapp.archive.models import Event, Geometry, Night
+from webapp.archive.models import Event, Night, Setup
 
 
 def test_cachoeira_paulista_drifts_east_and_slows(client, alice, reference):
@@ -19,10 +19,10 @@ def test_cachoeira_paulista_drifts_east_and_slows(client, alice, reference):
     client.force_login(alice)
     assert f"{event.drift_m_s:.0f} ± " in client.get(event.night.get_absolute_url()).text
 
-    Geometry.objects.create(
+    Setup.objects.create(
         camera=event.night.camera, valid_from=date(2022, 11, 21), north_deg=0, mirrored=False
     )
-    Geometry.objects.create(
+    Setup.objects.create(
         camera=event.night.camera, valid_from=date(2022, 11, 22), north_deg=90, mirrored=True
     )
     Night.objects.mark_changed()

@@ -14,12 +14,12 @@ from tests.support.archive import submit, work
 from tests.support.files import embrace_night
 from webapp import blobs
 from webapp.archive.models import Night, Prediction, SourceFile
-from webapp.jobs import ledger
-from webapp.jobs.models import Job
+from webapp.jobs import ledger, workers
+from webapp.jobs.models import Job, Worker
 from webapp.jobs.transport import Transport
 from webapp.training import registry
 from webapp.training.models import ModelVersion
-from worker.runner import STEPS, run_job
+from worker.runner import run_job, step_for
 from worker.sweeper import sweep
 
 
@@ -49,12 +49,12 @@ def test_a_live_lease_is_left_alone(job):
 
 def test_a_worker_that_wakes_after_its_lease_saves_nothing(job):
     frozen = ledger.claim(job.pk)
-    late_results = STEPS[job.kind](frozen)
+    late_results = step_for(job)(frozen)
     expire_leases()
     successor = ledger.claim(job.pk)
     assert not ledger.complete(frozen, late_results)
     ledger.give_up(frozen, "too late to matter")
-    assert ledger.complete(successor, STEPS[job.kind](successor))
+    assert ledger.complete(successor, step_for(job)(successor))
     assert Prediction.objects.count() == 3
 
 
@@ -103,13 +103,35 @@ def test_a_night_keeps_its_model_and_an_upgrade_keeps_the_active_one(alice, job)
 
 def test_frames_that_arrive_during_a_summary_are_counted(alice, job):
     summary = ledger.claim(work(until="summarize").pk)
-    stale_results = STEPS[summary.kind](summary)
+    stale_results = step_for(summary)(summary)
     submit(alice, embrace_night(["event"] * 5))
     work()
     ledger.complete(summary, stale_results)
     assert not Night.objects.get().settled
     work()
     assert Night.objects.get().summary.frames == 5
+
+
+def test_classifying_goes_to_a_gpu_worker_and_is_not_stranded_when_it_leaves(alice):
+    workers.report("node 1", "gpu,cpu", "a GPU")
+    submit(alice, embrace_night(["event"] * 3))
+    job = work(until="classify")
+    assert job.queue == "gpu"
+    Worker.objects.update(seen_at=timezone.now() - timedelta(minutes=1))
+    sweep()
+    assert Job.objects.get(pk=job.pk).queue == "cpu"
+
+
+def test_the_operations_page_shows_a_failure_and_tries_it_again(admin_client, job, caplog):
+    ledger.fail(ledger.claim(job.pk), "<boom>")
+    workers.report("node 1", "cpu", "CPU")
+    page = admin_client.get("/operations/")
+    assert page.context["queues"][0] == ("cpu", 1, 0, 0, 1)
+    assert "&lt;boom&gt;" in page.text
+    admin_client.post("/operations/retry", {"job": job.pk})
+    work()
+    assert Night.objects.get().summary.frames == 3
+    assert f"{job} of CA embrace 630.0 nm, night of 2024-03-09 after" in caplog.text
 
 
 def test_the_folder_broker_gives_each_message_whole_to_one_reader(tmp_path):

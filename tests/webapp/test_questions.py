@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.support.archive import ingest, outcomes, work
+from tests.support.archive import ingest, label, outcomes, work
 from tests.support.files import pgm, png, sky
 from webapp.archive.models import Camera, Frame, Station
 
@@ -98,3 +98,44 @@ def test_a_wrong_answer_changes_nothing(client, ask, change, message):
     assert not Camera.objects.exists()
     assert not Station.objects.filter(code="TRO").exists()
     assert answer(client, form, **TROMSO) is None
+
+
+def times_utc():
+    return [f"{frame.time:%m-%d %H:%M:%S}" for frame in Frame.objects.order_by("time")]
+
+
+def test_day_and_month_are_asked_about(client, ask):
+    [form] = ask("TRO_05-01-2024_220000.png", "TRO_13-01-2024_220000.png")
+    assert "date_order" in answer(client, form, **TROMSO)
+    answer(client, form, **TROMSO, date_order="dmy")
+    assert times_utc() == ["01-05 21:00:00", "01-13 21:00:00"]
+
+
+def test_files_without_times_get_a_start_and_a_cadence(client, ask):
+    [form] = ask("run/10.png", "run/9.png")
+    assert "2024-01-31" in str(
+        answer(client, form, **TROMSO, start_time="05/01/2024 22:00", cadence=30)
+    )
+    answer(client, form, **TROMSO, start_time="2024-01-05 22:00", cadence=30)
+    assert times_utc() == ["01-05 21:00:00", "01-05 21:00:30"]
+    assert Frame.objects.earliest("time").source.name == "run/9.png"
+
+
+def test_a_local_clock_across_a_daylight_saving_change(client, ask):
+    [form] = ask(*(f"TRO_20241027_{clock}00.png" for clock in ("0130", "0230", "0330")))
+    answer(client, form, **TROMSO)
+    assert times_utc() == ["10-26 23:30:00", "10-27 02:30:00"]
+    assert "repeats" in outcomes(form.upload)["TRO_20241027_023000.png"][1]
+
+
+def test_a_dark_sky_by_day_is_noticed_and_a_new_clock_mends_it(client, ask):
+    [form] = ask("TRO_20240310_100000.png", "TRO_20240310_100100.png")
+    answer(client, form, **TROMSO | {"clock_zone": "UTC"})
+    assert "when the Sun was up" in client.get(form.upload.get_absolute_url()).text
+    label(client, Frame.objects.order_by("time")[:1], "moon")
+    setup = {"valid_from": "1950-01-01", "half_angle_deg": 90, "horizon_cut_deg": 0}
+    client.post(Camera.objects.get().get_absolute_url(), setup | {"clock_zone": "Etc/GMT-12"})
+    work()
+    assert times_utc() == ["03-09 22:00:00", "03-09 22:01:00"]
+    assert "when the Sun was up" not in client.get(form.upload.get_absolute_url()).text
+    assert list(Frame.objects.filter(reviewed=True).values_list("label", flat=True)) == ["moon"]

@@ -7,9 +7,22 @@ import numpy as np
 import pytest
 
 from classifier.simulation import simulated_name
-from tests.support.archive import ingest, outcomes
-from tests.support.files import DARK_AT_CARIRI, embrace_night, pgm, png, sky, tiff
+from tests.support.archive import export, ingest, outcomes
+from tests.support.files import (
+    DARK_AT_CARIRI,
+    embrace_night,
+    fits,
+    jpeg,
+    pgm,
+    png,
+    sky,
+    tarred,
+    themis_cdf,
+    tiff,
+    zipped,
+)
 from webapp.archive.models import Camera, Frame, Night
+from webapp.keeping import removal
 
 QUIET = ["empty"] * 3
 GILLAM = datetime(2014, 3, 10, 6, tzinfo=UTC)
@@ -31,7 +44,7 @@ def test_a_bad_file_is_named_and_costs_nothing_else(alice):
         "O6_CA_20240310_010000.tif": (b"", "problem", "empty"),
         "O6_CA_20240310_010600.tif": (tiff(sky())[:9000], "problem", "cut off"),
         "O6_CA_19000101_000000.tif": (tiff(sky()), "problem", "clock was wrong"),
-        "latest.png": (png(sky()), "problem", "no time"),
+        "latest.png": (png(sky()), "undated", ""),
         "O6-DARK_CA_20240310_011200.tif": (tiff(sky()), "set aside", "dark frame"),
         "OH_CA_20240310_011800.tif": (tiff(sky()), "set aside", "not classified"),
         "night/Thumbs.db": (b"\xd0\xcf", "set aside", "not a frame"),
@@ -108,6 +121,86 @@ def test_another_file_at_the_same_time_is_named(alice):
     [(state, reason)] = outcomes(ingest(alice, embrace_night(["event"]))).values()
     assert state == "duplicate"
     assert "from O6_CA_20240310_000000.tif" in reason
+
+
+def test_archives_are_unpacked_and_their_strays_named(alice):
+    files = embrace_night(QUIET)
+    strays = {"__MACOSX/._a.tif": b"\0\5", "capture.log": b"on", "cut.tif": b"II*\0"}
+    upload = ingest(alice, {"n.zip": zipped({"in.tar.gz": gzip.compress(tarred(files))} | strays)})
+    states = {name.rpartition("/")[2]: state for name, (state, _) in outcomes(upload).items()}
+    assert states == dict.fromkeys(files, "added") | {
+        "n.zip": "unpacked",
+        "._a.tif": "set aside",
+        "capture.log": "set aside",
+        "cut.tif": "problem",
+    }
+    ingest(alice, files)
+    assert Night.objects.get().summary.frames == 3
+
+
+def test_a_frame_in_another_container_counts_once(alice):
+    times = [GILLAM + timedelta(seconds=3 * i + 0.063119) for i in range(4)]
+    ingest(
+        alice, {"20140310_0600_gill_themis19_full.pgm": b"".join(pgm(sky(), t) for t in times[:3])}
+    )
+    rounded = [time.replace(microsecond=63_000) for time in times]
+    ingest(alice, {"thg_l1_asf_gill_2014031006_v01.cdf": themis_cdf([sky()] * 4, rounded)})
+    assert Night.objects.get().summary.frames == 4
+
+
+def test_colour_mono_deep_and_float_frames_in_one_folder(alice):
+    grey, holed = (sky() / sky().max() * 255).astype(np.uint8), sky().astype(np.float32)
+    holed[::9, ::7] = np.nan
+    kinds = {
+        "JPG": jpeg(np.dstack([grey] * 3)),
+        "png": png(grey),
+        "Tif": tiff(sky()),
+        "fits": fits(holed),
+    }
+    ingest(
+        alice,
+        {f"O6_CA_20240310_000{i}00.{end}": data for i, (end, data) in enumerate(kinds.items())},
+    )
+    assert [(row["sky"], row["label"]) for row in export("frames")] == [("usable", "empty")] * 4
+
+
+def test_shuffled_files_give_the_same_night(alice):
+    files = list(embrace_night(["empty"] * 3 + ["event"] * 4 + ["cloudy"]).items())
+    ingest(alice, dict(files))
+    in_order = export("nights"), export("frames")
+    removal.delete_night(Night.objects.get())
+    for part in (files[5::-2], files[::2], files[7:]):
+        ingest(alice, dict(part))
+    assert (export("nights"), export("frames")) == in_order
+
+
+def test_broken_frames_are_corrupt_and_leave_no_nan(alice):
+    noise = np.random.default_rng(0).integers(900, 1100, (128, 128), np.uint16)
+    broken = [noise, noise * 0, noise | 65535, noise * np.float32("nan")]
+    ingest(alice, dict(zip(embrace_night(["empty"] * 4), map(tiff, broken), strict=True)))
+    assert [row["sky"] for row in export("frames")] == ["corrupt"] * 4
+    assert not {"nan", "inf"} & {
+        cell for t in ("frames", "nights") for row in export(t) for cell in row.values()
+    }
+
+
+@pytest.mark.parametrize(
+    ("latitude", "longitude", "time", "night", "state"),
+    [
+        (-7, -36, "2025-01-01T02:00Z", "2024-12-31", "usable"),
+        (-17, 179.9, "2024-03-10T12:00Z", "2024-03-10", "usable"),
+        (-17, -179.9, "2024-03-10T12:00Z", "2024-03-09", "usable"),
+        (78, 16, "2023-12-12T23:00Z", "2023-12-12", "usable"),
+        (78, 16, "2024-06-21T23:00Z", "2024-06-21", "twilight"),
+    ],
+)
+def test_year_end_date_line_and_pole(as_alice, alice, latitude, longitude, time, night, state):
+    place = {"latitude_deg": latitude, "longitude_deg": longitude}
+    camera = {"instrument": "embrace", "filter": "630.0", "task_name": "bubbles"}
+    alice.stations.create(code="FAR", **place).cameras.create(**camera, **place)
+    ingest(alice, embrace_night(["event"] * 3, datetime.fromisoformat(time), "O6_FAR"))
+    assert {(row["night"], row["sky"]) for row in export("frames")} == {(night, state)}
+    assert as_alice.get(Night.objects.get().get_absolute_url()).status_code == 200
 
 
 def test_simulated_frames_stay_out_of_real_nights(alice):

@@ -1,13 +1,14 @@
 """Real servers and workers, started and killed."""
 
 import os
+import re
 import signal
 import socket
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
-
-import pytest
+from pathlib import Path
 
 from tests.support.files import embrace_night, write_folder
 from tests.support.processes import Nightglow, fetch, wait_until
@@ -37,7 +38,7 @@ def is_classifying(nightglow):
 
 
 def wait_for_demo(site):
-    wait_until(lambda: fetch(site.url).count(b">Simulated<") == 2, 240)
+    wait_until(lambda: fetch(site.url).count(b"/cover.jpeg?") == 2, 240)
 
 
 def check_demo(nightglow):
@@ -81,26 +82,36 @@ def test_a_taken_port_is_explained(tmp_path):
     assert "Choose another with --port" in result.stderr
 
 
-def test_repeating_a_killed_import_finishes_it(tmp_path):
-    nightglow = Nightglow(tmp_path, SHORT_LEASE)
-    write_folder(tmp_path / "night", embrace_night(["event"] * 5 + ["empty"] * 5))
-    with nightglow.start("import", "night", stderr=subprocess.DEVNULL) as first:
-        wait_until(lambda: is_classifying(nightglow))
-        first.kill()
-    nightglow.run("import", "night")
-    [night] = nightglow.table("export", "nights")
-    assert (night["frames"], float(night["occurrence"])) == ("10", pytest.approx(0.5))
+def test_a_watched_folder_and_the_documented_curl_line_grow_a_night(tmp_path):
+    nightglow, files = Nightglow(tmp_path), list(embrace_night(["event"] * 4).items())
+    manual = (Path(__file__).parents[2] / "docs/uploading.md").read_text(encoding="utf-8")
+    [line] = re.findall(r"^curl .*", manual, re.MULTILINE)
+
+    def wait_for(frames):
+        wait_until(
+            lambda: [n["frames"] for n in nightglow.table("export", "nights")] == [str(frames)]
+        )
+
+    write_folder(tmp_path / "live", dict(files[:1]))
+    with nightglow.start("import", "--watch", "live", stderr=subprocess.DEVNULL) as watcher:
+        try:
+            wait_for(1)
+            write_folder(tmp_path / "live", {files[1][0]: files[1][1][:5000]})
+            time.sleep(5)  # it is taken while half written, and again when it is whole
+            write_folder(tmp_path / "live", dict(files[1:3]))
+            wait_for(3)
+        finally:
+            watcher.send_signal(signal.SIGINT)
+    with nightglow.up("--workers", "1") as site:
+        write_folder(tmp_path, dict(files[3:]))
+        variables = {"TOKEN": nightglow.token_for("admin"), "SITE": site.url, "FILE": files[3][0]}
+        subprocess.run(line, shell=True, check=True, cwd=tmp_path, env=variables)
+        wait_for(4)
+        with socket.create_connection(("127.0.0.1", int(site.url.rpartition(":")[2]))) as stranger:
+            stranger.sendall(b"PUT /api/files/a HTTP/1.1\r\nContent-Length: 999999999\r\n\r\n")
+            assert b" 400 " in stranger.recv(4096)  # before any of its body is taken
 
 
-def test_the_same_code_on_postgresql_and_redis(tmp_path, postgres_url, redis_url):
-    nightglow = Nightglow(tmp_path, {"DATABASE_URL": postgres_url, "REDIS_URL": redis_url})
-    write_folder(tmp_path / "night", embrace_night(["event"] * 5 + ["empty"] * 5))
-    with nightglow.up("--demo") as site:
-        wait_for_demo(site)
-        nightglow.run("import", "night")
-    check_demo(nightglow)
-    assert [night["occurrence"] for night in nightglow.table("export", "nights")] == ["0.5"]
-    assert "Traceback" not in site.log.read_text()
-    assert not {"nightglow.sqlite3", "queue"} & {
-        path.name for path in (tmp_path / "home").iterdir()
-    }
+def test_the_deployment_check_is_clean_behind_tls(tmp_path):
+    nightglow = Nightglow(tmp_path, {"NIGHTGLOW_URL": "https://sky.example"})
+    assert "no issues" in nightglow.run("django", "check", "--deploy", "--fail-level=INFO").stdout

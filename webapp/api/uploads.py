@@ -9,9 +9,11 @@ from ninja.pagination import paginate
 from webapp.accounts.access import signed_in
 from webapp.accounts.models import Token
 from webapp.api.access import valid
+from webapp.jobs import ledger
+from webapp.jobs.models import Job
 from webapp.uploads import receiving
 from webapp.uploads.models import Upload, UploadedFile
-from webapp.uploads.progress import progress_of
+from webapp.uploads.progress import jobs_of, progress_of
 from webapp.uploads.questions import CameraForm, open_questions
 from webapp.uploads.views import upload_or_404
 
@@ -30,6 +32,7 @@ class UploadOut(Schema):
     files: int
     submitted: bool
     busy: bool
+    failures: list[str]
     progress: str
     nights: list[int]
     questions: list[Question]
@@ -95,6 +98,13 @@ def submit_upload(request: HttpRequest, pk: int) -> dict[str, Any]:
     return get_upload(request, pk)
 
 
+@router.post("/uploads/{int:pk}/retry", response=UploadOut)
+def retry_upload(request: HttpRequest, pk: int) -> dict[str, Any]:
+    """Gives its failed jobs three more attempts."""
+    ledger.retry(jobs_of(upload_or_404(request, pk)))
+    return get_upload(request, pk)
+
+
 @router.post("/uploads/{int:pk}/questions/{question}", response=UploadOut)
 def answer(
     request: HttpRequest, pk: int, question: str, answers: Annotated[dict[str, str | float], Body()]
@@ -145,6 +155,7 @@ def _describe(upload: Upload) -> dict[str, Any]:
         "files": upload.file_count,
         "submitted": upload.submitted,
         "busy": progress.busy,
+        "failures": [job.error for job in jobs_of(upload).filter(state=Job.State.FAILED)],
         "progress": str(progress),
         "nights": list(
             upload.editable_nights().filter(uploads=upload).values_list("pk", flat=True)

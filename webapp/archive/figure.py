@@ -1,5 +1,6 @@
 """A night as a figure for a paper."""
 
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import imagecodecs
@@ -30,7 +31,7 @@ def draw_night(course: Course, figure: "Figure") -> None:
     _draw_strips(course, strip)
     shares = course.probability_in_each_column(WIDTH_PX)
     probability.fill_between(np.linspace(0, 100, WIDTH_PX), shares, color="0.35", linewidth=0)
-    probability.set(ylim=(0, 1), ylabel=f"Probability of\n{night.camera.task.subject}")
+    probability.set(ylim=(0, 1), ylabel="P(event)")
     _draw_heavens(course, heavens)
 
     local = keograms[0].secondary_xaxis("top", xlabel="Local mean solar time")
@@ -43,7 +44,7 @@ def draw_night(course: Course, figure: "Figure") -> None:
         f"{simulated}{night.camera.station}, {night.camera.name}, night of {night.date}"
     )
     note = f"Model {summary.model}; {summary.reviewed_share:.0%} of frames reviewed."
-    figure.supxlabel(f"{note} {night.camera.station.credit}", fontsize=6, color="0.4", wrap=True)
+    figure.supxlabel(fill(f"{note} {night.camera.station.credit}", 150), fontsize=6, color="0.4")
 
 
 def _draw_strips(course: Course, axes: Any) -> None:

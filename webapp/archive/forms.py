@@ -58,7 +58,7 @@ class NightFilter(forms.Form):
         """Show a free-text field as a menu, which also holds whatever the address says."""
         given = self[name].value()
         extra = [(given, given)] if given and given not in dict(choices) else []
-        self.fields[name].label = label
+        self[name].label = label
         self.fields[name].widget = forms.Select(choices=[ANY, *choices, *extra])
 
 

@@ -35,7 +35,7 @@ def claim(job_id: int) -> Job | None:
         if waiting.update(
             state=Job.State.RUNNING, attempts=F("attempts") + 1, lease_until=_lease_end()
         ):
-            return Job.objects.get(pk=job_id)
+            return Job.objects.select_related("night__camera__station").get(pk=job_id)
     return None
 
 
@@ -89,10 +89,11 @@ def retry(jobs: QuerySet[Job]) -> None:
 
 def requeue_expired() -> None:
     for job in Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=Now()):
-        log.warning("%s lost its worker", job)
         with transaction.atomic():
-            # Its worker may have renewed the lease since it was read.
-            if _still_held(job).filter(lease_until__lt=Now()).select_for_update().exists():
+            # Its worker may have renewed the lease since it was read, or be saving its results.
+            expired = _still_held(job).filter(lease_until__lt=Now())
+            if expired.select_for_update(skip_locked=True).exists():
+                log.warning("%s lost its worker", job)
                 give_up(job, "The worker stopped or ran out of memory.")
 
 

@@ -15,8 +15,13 @@ class Hold(models.Model):
 class Release(models.Model):
     """Something has stopped using this file. It is removed if nothing else does."""
 
-    sha256 = models.CharField(max_length=64)
+    sha256 = models.CharField(max_length=64, db_index=True)
     at = models.DateTimeField(db_default=Now())
+    # The row stays for a while, to warn whoever was storing the same bytes.
+    seen_to = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["seen_to", "at"])]
 
 
 class Pause(models.Model):

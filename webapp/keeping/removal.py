@@ -25,6 +25,7 @@ from webapp.uploads.models import Upload, UploadedFile
 
 # A page that has just read a picture's hash still gets the picture.
 GRACE = timedelta(seconds=3)
+REMEMBERED = timedelta(days=7)  # longer than any job holds on to a file that it has stored
 BATCH = 100
 
 
@@ -97,7 +98,7 @@ def delete_unused_files(file_ids: list[int]) -> None:
 
 def collect() -> bool:
     """Remove a batch of released files. False when there was nothing to do."""
-    due = Release.objects.filter(at__lt=Now() - GRACE).order_by("pk")
+    due = Release.objects.filter(seen_to=False, at__lt=Now() - GRACE).order_by("at")
     if not due.exists():
         return False
     with transaction.atomic():
@@ -108,7 +109,8 @@ def collect() -> bool:
         hashes = set(batch.values())
         for sha256 in hashes - references.in_use(hashes):
             blobs.delete(sha256)
-        Release.objects.filter(pk__in=batch).delete()
+        Release.objects.filter(pk__in=batch).update(seen_to=True, at=Now())
+        Release.objects.filter(seen_to=True, at__lt=Now() - REMEMBERED).delete()
     return True
 
 

@@ -18,8 +18,9 @@ from worker.steps import Save
 SAMPLE_FRAMES = 12
 JOB_FRAMES = 240
 SMALLEST_SHARED_FRAMES = 64
-# Late files move the disc a little. Models are trained to ignore that much.
-SAME_DISC_WITHIN = 0.03
+# Late files move the disc a little, and the night is then classified again, so that their order
+# cannot matter. A live night would never catch up; models are trained to ignore this much.
+SAME_DISC_WITHIN, SAME_LIVE_DISC_WITHIN = 1e-6, 0.03
 
 # A change of the first makes predictions stale; of either, keograms and previews.
 SEEN = ("height_px", "width_px", "disc_x_px", "disc_y_px", "disc_radius_px", "sky_share")
@@ -36,7 +37,9 @@ def run(job: Job) -> Save:
     if disc is None:
         disc = _find_disc(night)
         resized = size_px != (before.height_px, before.width_px)
-        disc = disc if resized or disc.mismatch(before.disc) > SAME_DISC_WITHIN else before.disc
+        live = night.uploads.exclude(feed="").exists()
+        moved = disc.mismatch(before.disc) > (SAME_LIVE_DISC_WITHIN if live else SAME_DISC_WITHIN)
+        disc = disc if resized or moved else before.disc
     night.disc_x_px, night.disc_y_px, night.disc_radius_px = disc.x_px, disc.y_px, disc.radius_px
     night.sky_share = sky_share(setup.half_angle_deg, setup.horizon_cut_deg)
     night.north_deg = setup.north_deg or 0

@@ -1,6 +1,8 @@
 from datetime import datetime
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from classifier.readers.names import filter_name, folder_kind, parse_name
 
@@ -24,6 +26,11 @@ from classifier.readers.names import filter_name, folder_kind, parse_name
         ),
         ("mango-mto-redline-20240701-071600.png", "MANGO MTO 630.0", "2024-07-01T07:16Z"),
         ("nya6_20141019_175300_5577_cal.png", "Oslo NYA 557.7", "2014-10-19T17:53Z"),
+        ("PKR_DASC_0630_20151007_082359.586.FIT", "DASC PKR 630.0", "2015-10-07T08:23:59.586Z"),
+        ("20210205_0600_gill_rgb-04_full.h5", "TREx GILL colour", "2021-02-05T06:00Z"),
+        ("20250101_0600_atha_smile-31_rgb-full.h5", "SMILE ATHA colour", "2025-01-01T06:00Z"),
+        ("20220307_0600_gill_blue-814_full.pgm.bz2", "TREx GILL 427.8", "2022-03-07T06:00Z"),
+        ("ccd1_20260410_132648.jpg", "", "2026-04-10T13:26:48"),
         ("C62_120124110836_0030.TIF", "OMTI", "2012-01-24T11:08:36Z"),
         ("LYR-Sony-020120_012338-ql.jpg", "KHO LYR colour", "2020-01-02T01:23:38Z"),
         ("LYR-Sony-20171126_090010.jpg", "KHO LYR colour", "2017-11-26T09:00:10Z"),
@@ -81,3 +88,42 @@ def test_plain_names_tell_cameras_apart_but_not_counters_or_copies():
 @pytest.mark.parametrize("spelling", ["630", "0630", "6300", "630.0 nm", "630,0", "6300 Å", "o6"])
 def test_one_spelling_for_a_filter(spelling):
     assert filter_name(spelling) == "630.0"
+
+
+SEEDED = settings(derandomize=True, database=None, max_examples=300, deadline=None)
+TIMES = st.datetimes(datetime(1970, 1, 1), datetime(2068, 1, 1)).map(
+    lambda t: t.replace(microsecond=0)
+)
+
+
+@SEEDED
+@given(
+    TIMES,
+    st.sampled_from(["", "sky_", "Allsky Cam ", "night/IMG-"]),
+    st.sampled_from(
+        ["%Y%m%d", "%Y-%m-%d", "%Y_%m_%d", "%Y.%m.%d", "%d%b%Y", "%d %B %Y", "%b-%d-%Y"]
+    ),
+    st.sampled_from(
+        ["_%H%M%S", "T%H:%M:%S", " %H.%M.%S", "-%H-%M-%S", "_%Hh%Mm%Ss", " %I.%M.%S %p"]
+    ),
+    st.sampled_from([str, str.upper, str.lower]),
+)
+def test_ordinary_spellings_give_their_time_and_no_zone(time, prefix, day, clock, case):
+    assert parse_name(case(f"{prefix}{time:{day}{clock}}.jpg")).time == time
+
+
+@SEEDED
+@given(TIMES, st.sampled_from(["dmy", "mdy"]))
+def test_day_and_month_are_never_guessed(time, order):
+    facts = parse_name(f"sky_{time:{'%d-%m' if order == 'dmy' else '%m-%d'}-%Y_%H%M%S}.png")
+    if time.day <= 12 and time.day != time.month:
+        assert (facts.time, facts.time_by_order[order]) == (None, time)
+    else:
+        assert facts.time == time
+
+
+@SEEDED
+@given(st.text("0123456789_-:.TZ+ amp", max_size=40) | st.text(max_size=20))
+def test_any_other_name_gives_a_time_that_is_in_it_or_none(name):
+    time = parse_name(f"x{name}.png").time
+    assert time is None or f"{time:%M}" in name or not name.isascii()

@@ -35,14 +35,16 @@ def gallery(request: HttpRequest) -> HttpResponse:
 
 
 def _highlights(nights: QuerySet[Night], label: str) -> list[Highlight]:
-    """All that are pinned, then the best of the latest nights, one from each."""
+    """All that are pinned, then the best of the latest nights: one from each, before any other."""
     shown = Highlight.objects.select_related("frame", "night__camera__station")
     shown = shown.filter(frame__label=label) if label else shown
     pinned = list(shown.filter(pinned=True, night__in=nights).order_by("-frame__time")[:24])
     eventful = nights.filter(summary__event_hours__gt=0).order_by("-date")
     recent = shown.filter(pinned=False, night__in=eventful.values("pk")[:RECENT_NIGHTS])
-    best = {highlight.night_id: highlight for highlight in recent.order_by("score")}
-    chosen = sorted(best.values(), key=lambda highlight: -highlight.score)
+    best = {
+        highlight.night_id: highlight for highlight in sorted(recent, key=lambda one: one.score)
+    }
+    chosen = sorted(recent, key=lambda one: (one != best.get(one.night_id), -one.score))
     return pinned + chosen[: max(0, HIGHLIGHTS - len(pinned))]
 
 

@@ -1,0 +1,1 @@
+"""Measurements for the manual. `make bench` runs them all; each prints Markdown."""

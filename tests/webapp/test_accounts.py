@@ -1,0 +1,97 @@
+from datetime import timedelta
+
+import pytest
+from django.core import mail
+from django.utils import timezone
+
+from tests.support.archive import ingest, outcomes
+from tests.support.files import embrace_night
+from webapp.accounts.models import FailedSignIn, Invitation, Token, User
+from webapp.archive.models import Night
+
+PASSWORD = "a long night at Cariri"
+
+
+def join(client, link, name="carol"):
+    return client.post(link, {"username": name, "password1": PASSWORD, "password2": PASSWORD})
+
+
+def sign_in(client, name, password, **extra):
+    return client.post("/accounts/login/", {"username": name, "password": password}, **extra)
+
+
+def test_an_invitation_works_once_without_mail_and_brings_a_colleague_in(client, as_alice, alice):
+    ingest(alice, embrace_night(["empty"]))
+    link = as_alice.post("/stations/CA/invite").context["invitation_link"]
+    assert link.split("/")[-2] not in str(Invitation.objects.values())
+    join(client, link)
+    assert client.get(Night.objects.get().get_absolute_url()).status_code == 200
+    assert not User.objects.get(username="carol").is_superuser
+    client.logout()
+    assert join(client, link, "dave").status_code == 404
+
+
+def test_an_old_invitation_is_void(client, admin_client):
+    link = admin_client.post("/accounts/people/").context["invitation_link"]
+    Invitation.objects.update(created_at=timezone.now() - timedelta(8))
+    assert join(client, link).status_code == 404
+
+
+def test_a_colleague_shares_a_station_until_removed(as_alice, alice, bob):
+    ingest(alice, embrace_night(["empty"]))
+    as_alice.post("/stations/CA/colleagues", {"username": "bob"})
+    ingest(bob, embrace_night(["empty"] * 2))
+    as_alice.post(f"/stations/CA/colleagues/{bob.pk}/remove")
+    assert {state for state, _ in outcomes(ingest(bob, embrace_night(["empty"] * 3))).values()} == {
+        "problem"
+    }
+    assert Night.objects.get().summary.frames == 2
+
+
+def test_an_admin_resets_a_password_without_mail(client, admin_client, alice):
+    assert "admin" in client.get("/accounts/forgotten/").text
+    link = admin_client.post(f"/accounts/people/{alice.pk}/reset").context["reset_link"]
+    client.post(client.get(link).url, {"new_password1": PASSWORD, "new_password2": PASSWORD})
+    again = PASSWORD + " again"
+    client.post(
+        "/accounts/password/",
+        {"old_password": PASSWORD, "new_password1": again, "new_password2": again},
+    )
+    alice.refresh_from_db()
+    assert alice.check_password(again)
+    assert not client.get(link, follow=True).context["validlink"]
+
+
+def test_with_a_mail_server_links_are_mailed(client, admin_client, admin_user, settings):
+    settings.SENDS_MAIL = True
+    link = admin_client.post("/accounts/people/", {"email": "new@sky.example"}).context[
+        "invitation_link"
+    ]
+    client.post("/accounts/forgotten/", {"email": admin_user.email})
+    assert link in mail.outbox[0].body
+    assert "/accounts/reset/" in mail.outbox[1].body
+
+
+def test_guessing_is_throttled_without_locking_the_person_out(client, alice):
+    alice.set_password(PASSWORD)
+    alice.save()
+    for _ in range(5):
+        sign_in(client, "alice", "guess")
+    assert "Too many failed attempts" in sign_in(client, "alice", PASSWORD).text
+    assert sign_in(client, "alice", PASSWORD, REMOTE_ADDR="127.0.0.2").status_code == 302
+    FailedSignIn.objects.update(at=timezone.now() - timedelta(minutes=16))
+    assert sign_in(client, "alice", PASSWORD).status_code == 302
+
+
+@pytest.mark.parametrize("end", ["revoke", "deactivate"])
+def test_a_token_is_kept_as_a_hash_and_can_be_ended(client, as_alice, end):
+    secret = as_alice.post("/accounts/", {"name": "camera"}).context["secret"]
+    assert secret not in str(Token.objects.values())
+    headers = {"Authorization": f"Bearer {secret}"}
+    assert client.post("/api/uploads", headers=headers).status_code == 200
+    assert client.get("/accounts/", headers=headers).status_code == 302
+    if end == "revoke":
+        as_alice.post(f"/accounts/tokens/{Token.objects.get().pk}/revoke")
+    else:
+        User.objects.update(is_active=False)
+    assert client.post("/api/uploads", headers=headers).status_code == 401

@@ -1,0 +1,200 @@
+"""Retraining and the registry, through their pages and the real jobs."""
+
+import dataclasses
+from datetime import timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from classifier.starters import starter_path
+from classifier.training import model_file
+from tests.support.archive import body, export, ingest, label, work
+from tests.support.files import DARK_AT_CARIRI, embrace_night, zipped
+from webapp.archive.models import Camera, Frame, Label, Night
+from webapp.jobs.models import Job
+from webapp.keeping.models import Hold
+from webapp.training import registry
+from webapp.training.models import ModelVersion, TrainingRun
+from worker.steps import train
+
+
+def add_nights(owner, days, station="CA"):
+    for day in days:
+        start = DARK_AT_CARIRI + timedelta(day, hours=3)
+        ingest(owner, embrace_night(["event", "event", "empty", "cloudy"], start, f"O6_{station}"))
+
+
+@pytest.fixture
+def corrected(alice, as_alice):
+    """Three nights in which what the starter calls an event is really a stain."""
+    add_nights(alice, range(3))
+    label(as_alice, Frame.objects.filter(predicted="event"), "empty")
+    work()
+
+
+def start(client, task="bubbles", **options):
+    asked = {
+        "recipe": "xai-learned",
+        "cameras": [Camera.objects.earliest("pk").pk],
+        "with_starter": "on",
+    }
+    response = client.post(f"/models/train/?task={task}", asked | options)
+    return TrainingRun.objects.latest("pk") if response.status_code == 302 else response.text
+
+
+def trained(client, **options):
+    run = start(client, **options)
+    work()
+    run.refresh_from_db()
+    assert run.result, run.job.error
+    return run.result
+
+
+def upload_data_set(client, files):
+    upload = client.post("/api/uploads?data_set=true").json()["id"]
+    for name, data in files.items():
+        client.put(f"/api/uploads/{upload}/file?name={name}", data)
+    client.post(f"/uploads/{upload}/submit")
+    return upload
+
+
+def predictions(station):
+    return [row["predicted"] for row in export("frames") if row["station"] == station][:4]
+
+
+def test_it_learns_from_people_only_and_forgets_no_class(admin_client, alice, corrected):
+    version = trained(admin_client)
+    assert "4 frames (4 empty)" in version.manifest["training_data"][0]
+    assert not version.active
+    results = admin_client.get(version.get_absolute_url()).context["comparison"].results
+    assert [scores[0]["value"] for scores in results["scores"]] == [1, 0]
+    assert {frame["night"] for frame in version.heldout.frames}.isdisjoint(
+        n for _, n in version.training_nights
+    )
+    registry.activate(version)
+    add_nights(alice, [0], "CP")
+    assert predictions("CP") == ["empty", "empty", "empty", "cloudy"]
+
+
+def test_activating_for_one_camera_reprocessing_and_rolling_back(admin_client, alice, corrected):
+    version, before = trained(admin_client), (export("frames"), list(Label.objects.values()))
+    add_nights(alice, [0], "CP")
+    admin_client.post(
+        f"/models/{version.pk}/activate", {"camera": Camera.objects.earliest("pk").pk}
+    )
+    assert registry.outdated_nights("bubbles").count() == 3
+    admin_client.post("/models/bubbles/reprocess")
+    work()
+    assert (predictions("CA")[0], predictions("CP")[0]) == ("empty", "event")
+    activation = registry.last_activation("bubbles")
+    registry.activate(version)
+    assert not registry.roll_back("bubbles", activation.pk)  # it is no longer the latest
+    for _ in range(2):
+        admin_client.post(f"/models/bubbles/roll-back/{registry.last_activation('bubbles').pk}")
+    admin_client.post("/models/bubbles/reprocess")
+    work()
+    assert (export("frames")[:12], list(Label.objects.values())) == before
+
+
+def test_a_second_round_is_tested_on_nights_that_the_first_never_saw(
+    admin_client, as_alice, alice, corrected
+):
+    first = trained(admin_client)
+    registry.activate(first)
+    add_nights(alice, range(3, 7))
+    label(as_alice, Frame.objects.filter(time__minute__lt=12), "empty")
+    second = trained(admin_client)
+    comparison = second.comparisons.get(rival=first)
+    assert (comparison.results["nights"], comparison.results["offered"]) == (
+        2,
+        comparison.results["frames"],
+    )
+
+
+def test_too_little_is_explained_before_anything_starts(admin_client, as_alice, alice):
+    add_nights(alice, range(2))
+    assert "Choose a camera with reviewed frames" in start(admin_client, cameras=[])
+    label(as_alice, Frame.objects.all(), "empty")
+    assert "from 2 night(s). It takes 3" in start(admin_client)
+    add_nights(alice, [2])
+    label(as_alice, Frame.objects.all(), "empty")
+    assert "one class is left" in start(admin_client, with_starter="")
+    assert not Job.objects.filter(kind="train")
+
+
+def test_a_few_dozen_real_frames_are_enough(admin_client, corrected, reference):
+    files = {
+        str(p.relative_to(reference)): p.read_bytes() for p in (reference / "airglow").rglob("*.*")
+    }
+    version = trained(admin_client, cameras=[], data_set=upload_data_set(admin_client, files))
+    assert version.manifest["metrics"]["scores"][0]["value"] >= 2 / 3
+    assert Night.objects.count() == 3
+
+
+def test_class_folders_in_a_zip_and_a_table_that_points_outside(admin_client, corrected, tmp_path):
+    files = {
+        f"set/{kind}/{name}": data
+        for day in range(4)
+        for hour, kind in enumerate(("event", "empty"))
+        for name, data in embrace_night(
+            [kind] * 2, DARK_AT_CARIRI + timedelta(day, hours=hour)
+        ).items()
+    }
+    data_set = upload_data_set(admin_client, {"set.zip": zipped(files)})
+    version = trained(admin_client, cameras=[], data_set=data_set, recipe="xai-equalized")
+    assert version.manifest["settings"]["fitted_classes"] == ["cloudy", "empty", "event"]
+    (tmp_path / "a.tif").write_bytes(next(iter(files.values())))
+    data_set = upload_data_set(admin_client, {"labels.csv": f"file,label\n{tmp_path}/a.tif,event"})
+    assert "there is no file" in start(admin_client, cameras=[], data_set=data_set)
+
+
+def test_cancelling_stops_a_run_that_has_begun(admin_client, corrected, monkeypatch):
+    run, reading = start(admin_client), train.Reporter.reading
+
+    def cancel_meanwhile(*arguments):
+        admin_client.post(f"{run.get_absolute_url()}cancel")
+        reading(*arguments)
+
+    monkeypatch.setattr(train.Reporter, "reading", cancel_meanwhile)
+    work()
+    assert "Cancelled" in admin_client.get(run.get_absolute_url()).text
+    assert (ModelVersion.objects.count(), Hold.objects.count()) == (2, 0)
+
+
+def upload_model(client, data):
+    return client.post("/models/upload", {"file": SimpleUploadedFile("a", data)}, follow=True)
+
+
+def altered(task, **changes):
+    manifest, weights = model_file.unpack(starter_path(task).read_bytes())
+    return model_file.pack(dataclasses.replace(manifest, **changes), weights)
+
+
+def test_a_model_goes_out_and_comes_back_as_one_file(admin_client, corrected):
+    data = altered("bubbles", recipe="from a colleague")
+    version = upload_model(admin_client, data).context["version"]
+    assert admin_client.post(f"/models/{version.pk}/activate", {"scope": "all"}).status_code == 404
+    work()
+    admin_client.post(f"/models/{version.pk}/activate", {"scope": "all"})
+    assert registry.active("bubbles") == version
+    assert version.comparisons.get().results["frames"] == 6  # the archive's reviewed ones
+    assert body(admin_client.get(f"/models/{version.pk}/download")) == data
+
+
+def test_damaged_and_foreign_models_are_refused(admin_client, archive):
+    whole = starter_path("bubbles").read_bytes()
+    flipped = whole[:900_000] + bytes([whole[900_000] ^ 1]) + whole[900_001:]
+    for data in (
+        whole[:-99],
+        flipped,
+        zipped({"model.pkl": b"x"}),
+        altered("bubbles", kind="cnn-transformer"),
+    ):
+        assert "model file" in str(list(upload_model(admin_client, data).context["messages"]))
+    assert ModelVersion.objects.count() == 2
+    settings = registry.active("aurora").manifest["settings"]
+    settings["preset"]["backbone"] = "local-dir:elsewhere"
+    version = upload_model(admin_client, altered("aurora", settings=settings)).context["version"]
+    work()
+    assert "so it is refused" in admin_client.get(version.get_absolute_url()).text
+    assert not ModelVersion.objects.get(pk=version.pk).tried
