@@ -2,10 +2,8 @@
 
 import ctypes
 import platform
-from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import islice
 
 import numpy as np
 import timm
@@ -15,7 +13,6 @@ from torch import nn
 from classifier.arrays import Array
 
 BATCH_FRAMES = 16
-STACK_FRAMES = 64
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 
@@ -63,21 +60,12 @@ def batches(images: Array) -> Iterator[Array]:
     return (images[start : start + BATCH_FRAMES] for start in range(0, len(images), BATCH_FRAMES))
 
 
-def stacked(frames: Iterable[Array], overlap: bool | None = None) -> Iterator[Array]:
-    """In stacks. Beside a GPU the next is decoded meanwhile; a CPU has no core to spare for it."""
-    source = iter(frames)
-
-    def take() -> list[Array]:
-        return list(islice(source, STACK_FRAMES))
-
-    if not (device().type == "cuda" if overlap is None else overlap):
-        yield from map(np.stack, iter(take, []))
-        return
-    with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(take)
-        while stack := coming.result():
-            coming = reader.submit(take)
-            yield np.stack(stack)
+def product(left: Array, right: Array) -> Array:
+    """`left @ right`, on the GPU if there is one."""
+    if device().type != "cuda":
+        return np.asarray(left @ right)
+    one, other = (torch.tensor(np.ascontiguousarray(a), device=device()) for a in (left, right))
+    return (one @ other).cpu().numpy()
 
 
 def weights_of(network: nn.Module) -> dict[str, Array]:

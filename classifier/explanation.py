@@ -1,6 +1,7 @@
 """Why a model gave a frame its label. Plain values, so that it can be stored as JSON."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +22,8 @@ class Explanation:
     unfamiliar: bool = False  # far from everything that the model was trained on
 
 
-def as_percent(evidence: Array) -> list[list[int]]:
-    """Evidence in favour, against its strongest cell."""
-    favour = np.maximum(evidence, 0)
-    percent: list[list[int]] = np.rint(100 * favour / (favour.max() or 1)).astype(int).tolist()
-    return percent
+def as_percent(evidence: Array) -> Any:
+    """Evidence in favour, against the strongest cell of its map. (..., rows, columns), as lists."""
+    favour = np.maximum(np.nan_to_num(evidence), 0)
+    strongest = favour.max((-2, -1), keepdims=True)
+    return np.rint(100 * favour / np.where(strongest, strongest, 1)).astype(int).tolist()

@@ -18,6 +18,9 @@ class Model(Protocol):
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         """One frame, of any size and depth, as the model wants it."""
 
+    def prepare_stack(self, greys: Array, disc: Disc) -> Array:
+        """The same for (N, H, W) at once, on the GPU where it can."""
+
     def predict(self, prepared: Array) -> Array:
         """A stack of prepared frames -> (N, classes) probabilities, in the task's order."""
 
@@ -30,12 +33,18 @@ class Model(Protocol):
     def weights(self) -> dict[str, Array]: ...
 
 
-def explain_all(model: Model, prepared: Iterable[Array]) -> Iterator[tuple[Array, Explanation]]:
-    """Each frame's probabilities and reasons, a batch at a time."""
-    from classifier import compute
+def explain_all(
+    model: Model, greys: Iterable[Array], disc: Disc, on_gpu: bool | None = None
+) -> Iterator[tuple[Array, Explanation]]:
+    """The probabilities and reasons for each of one camera's frames."""
+    from classifier import compute, inference
 
-    for batch in compute.stacked(prepared):
-        yield from zip(*model.explain(batch), strict=True)
+    if compute.device().type == "cuda" if on_gpu is None else on_gpu:
+        stacks = (model.prepare_stack(s, disc) for s in inference.stacked(greys, overlap=True))
+    else:  # no core is idle, so nothing is gained by decoding ahead
+        stacks = inference.stacked((model.prepare(grey, disc) for grey in greys), overlap=False)
+    for stack in stacks:
+        yield from zip(*model.explain(stack), strict=True)
 
 
 def save_model(model: Model, recipe: str, **provenance: Any) -> bytes:

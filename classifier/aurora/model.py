@@ -1,5 +1,6 @@
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from functools import cached_property
+from typing import Any, Self, cast
 
 import numpy as np
 import torch
@@ -8,11 +9,16 @@ from scipy.special import softmax
 from classifier import compute
 from classifier.arrays import Array
 from classifier.aurora.familiarity import Familiarity
-from classifier.aurora.network import CnnTransformer, Preset
-from classifier.aurora.preparation import prepare
+from classifier.aurora.network import BACKBONES, CnnTransformer, Preset, Reader
+from classifier.aurora.preparation import prepare, prepare_stack
 from classifier.explanation import Explanation, as_percent
+from classifier.inference import Runner, reduced_type
 from classifier.sky.disc import Disc
 from classifier.tasks import AURORA
+
+# Between the two likeliest classes, in logits. Reduced precision seldom moves it by more.
+CLOSE_CALL = 0.3
+NOT_MOON = [index for index, name in enumerate(AURORA.classes) if name != "moon"]
 
 
 @dataclass
@@ -27,36 +33,60 @@ class AuroraModel:
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         return prepare(pixels, disc, self.preset.size_px, self.preset.sky_radius)
 
+    def prepare_stack(self, greys: Array, disc: Disc) -> Array:
+        stack = torch.tensor(greys, device=compute.device())
+        return prepare_stack(stack, disc, self.preset.size_px, self.preset.sky_radius).cpu().numpy()
+
     def predict(self, prepared: Array) -> Array:
-        return np.asarray(softmax(compute.infer(self.network, prepared) / self.temperature, axis=1))
+        return self._shares(self._checked(prepared, self._reader(self._quick(prepared))))
 
     def explain(self, prepared: Array) -> tuple[Array, list[Explanation]]:
-        shares, explanations = [], []
-        for batch in compute.batches(prepared):
-            maps = compute.infer(self.network.backbone, batch)
-            logits, evidence = self._look(maps)
-            shares.append(softmax(logits / self.temperature, axis=1))
-            explanations += [
-                Explanation(
-                    as_percent(cells),
-                    self.preset.sky_radius,
-                    AURORA.classes[chosen],
-                    unfamiliar=bool(strangeness > 1),
-                )
-                for cells, chosen, strangeness in zip(
-                    evidence, logits.argmax(1), self.familiarity.strangeness(maps), strict=True
-                )
-            ]
-        return np.concatenate(shares), explanations
+        maps = self._quick(prepared)
+        logits, evidence = self._look(maps)
+        strange = self.familiarity.strangeness(maps) > 1
+        explanations = [
+            Explanation(
+                cells, self.preset.sky_radius, AURORA.classes[chosen], unfamiliar=unfamiliar
+            )
+            for cells, chosen, unfamiliar in zip(
+                as_percent(evidence), logits.argmax(1), strange.tolist(), strict=True
+            )
+        ]
+        return self._shares(self._checked(prepared, logits)), explanations
+
+    @cached_property
+    def _quick(self) -> Runner:
+        return Runner(self.network.backbone, reduced_type())
+
+    @cached_property
+    def _reader(self) -> Runner:
+        return Runner(self.network.reader, reduced_type())
+
+    @cached_property
+    def _exact(self) -> Runner:
+        return Runner(self.network)
+
+    def _shares(self, logits: Array) -> Array:
+        return np.asarray(softmax(logits / self.temperature, axis=1))
+
+    def _checked(self, prepared: Array, logits: Array) -> Array:
+        """Close calls are run again in float32, so that a label does not depend on the machine."""
+        # Without the Moon too, since its position may rule it out. An overflow is no clear call.
+        margins = [np.diff(np.sort(part)[:, -2:])[:, 0] for part in (logits, logits[:, NOT_MOON])]
+        close = ~(np.minimum(*margins) > CLOSE_CALL)
+        if close.any() and self._quick.dtype != torch.float32:
+            logits[close] = self._exact(prepared[close])
+        return logits
 
     def _look(self, maps: Array) -> tuple[Array, Array]:
         """Logits, and each cell's pull towards the winning class: its token times the gradient."""
-        reader = self.network.reader.eval()
-        tokens = reader.tokens(compute.to_device(maps)).detach().requires_grad_()
+        reader = cast(Reader, self._reader.network)
+        tokens = reader.tokens(compute.to_device(maps).to(self._reader.dtype)).requires_grad_()
         logits = reader.logits(tokens)
         [slope] = torch.autograd.grad((logits.amax(1) - logits.mean(1)).sum(), tokens)
         pull = (slope.mean(1, keepdim=True) * (tokens - tokens.mean(1, keepdim=True))).sum(2)
-        return logits.numpy(force=True), pull.numpy(force=True).reshape(len(maps), *maps.shape[2:])
+        cells = pull.float().numpy(force=True).reshape(len(maps), *maps.shape[2:])
+        return logits.float().numpy(force=True), cells
 
     def settings(self) -> dict[str, Any]:
         return {
@@ -71,7 +101,8 @@ class AuroraModel:
     @classmethod
     def restore(cls, settings: dict[str, Any], weights: dict[str, Array]) -> Self:
         preset = Preset(**settings["preset"])
-        compute.architecture(preset.backbone)
+        if preset.backbone.partition(".")[0] not in BACKBONES:
+            raise ValueError(f"{preset.backbone} is not a backbone that this version runs")
         network = CnnTransformer(preset)
         compute.load_weights(network, weights)
         familiarity = Familiarity(weights["landmarks"], settings["farthest_familiar"])

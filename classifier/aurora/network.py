@@ -27,6 +27,10 @@ COMPACT = Preset("mobilenetv3_large_100.ra_in1k", 128, 0.92, 0.45, 0.25, map_px=
 PAPER = Preset("inception_resnet_v2.tf_in1k", 299, 0.85, 0.5, 0.5, map_px=8, blocks=16)
 
 
+# A model file may name only these: `inference` relies on the order of their layers.
+BACKBONES = ("mobilenetv3_large_100", "inception_resnet_v2", "test_efficientnet")
+
+
 class Backbone(nn.Module):
     """Prepared frames (N, 1, size, size) -> feature maps (N, channels, map, map)."""
 

@@ -10,6 +10,7 @@ from classifier.arrays import Array
 from classifier.bubbles import neighbours
 from classifier.bubbles.ranking import ComponentRanker
 from classifier.bubbles.twodpca import TwoDPCA
+from classifier.compute import product
 from classifier.training.metrics import balanced_accuracy
 
 
@@ -72,7 +73,7 @@ class BubbleDetector(ClassifierMixin, BaseEstimator):
 
     def transform(self, matrices: Array) -> Array:
         """(N, m, n) -> (N, m, chosen components)."""
-        return np.stack([np.asarray(matrix, dtype=np.float32) @ self.axes_ for matrix in matrices])
+        return product(np.asarray(matrices, dtype=np.float32), self.axes_)
 
     def predict_proba(self, matrices: Array) -> Array:
         return self.vote(neighbours.distances(self.transform(matrices), self.references_))

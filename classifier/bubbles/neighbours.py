@@ -4,13 +4,14 @@ import numpy as np
 from scipy.special import softmax
 
 from classifier.arrays import Array
+from classifier.compute import product
 
 
 def component_distances(features: Array, references: Array, component: int) -> Array:
     """(N, M) Euclidean distances between one column of (N, m, d) and of (M, m, d)."""
     # In double precision, as this form takes the difference of two large numbers.
     ours, theirs = (np.array(f[:, :, component], dtype=np.float64) for f in (features, references))
-    squares = (ours**2).sum(1)[:, None] + (theirs**2).sum(1) - 2 * ours @ theirs.T
+    squares = (ours**2).sum(1)[:, None] + (theirs**2).sum(1) - 2 * product(ours, theirs.T)
     return np.asarray(np.sqrt(np.maximum(squares, 0)), dtype=np.float32)
 
 

@@ -3,9 +3,11 @@
 from functools import cache
 
 import numpy as np
+import torch
 from scipy import ndimage
 
 from classifier.arrays import Array
+from classifier.sky import tensors
 from classifier.sky.contrast import equalize, to_grey
 from classifier.sky.disc import Disc, round_mask
 
@@ -14,6 +16,7 @@ SIZE_PX = 112
 SKY_RADIUS = 0.85
 CHANNELS = 2
 FULL_CONTRAST = 0.08
+BLUR_PX = SIZE_PX / 18
 
 
 def prepare(pixels: Array, disc: Disc) -> Array:
@@ -31,13 +34,26 @@ def prepare(pixels: Array, disc: Disc) -> Array:
     return np.where(mask, channels, 0.5).astype(np.float32)
 
 
+def prepare_stack(greys: torch.Tensor, disc: Disc) -> torch.Tensor:
+    """The same for (N, H, W), where the tensor lies."""
+    sky = tensors.median_of_nine(tensors.crop(greys, disc.inner(SKY_RADIUS), SIZE_PX))
+    mask, whole = tensors.mask_for(sky), tensors.crop(greys, disc, 48)
+    light = (sky - tensors.percentile(whole, ~tensors.mask_for(whole), 25)).clip(0) * mask
+    surroundings = tensors.blur(light, BLUR_PX) / sky.new_tensor(_blurred_mask())
+    floor = 0.2 * light.mean((1, 2), keepdim=True) + 1e-20
+    contrast = ((light - surroundings) / (surroundings + floor) / FULL_CONTRAST).tanh()
+    return torch.where(
+        mask, torch.stack([tensors.equalize(sky, mask), 0.5 + 0.5 * contrast], 1), 0.5
+    )
+
+
 def _dark_level(grey: Array, disc: Disc) -> float:
     """From the corners of the square around the disc, however much picture lies beyond."""
     return float(np.percentile(disc.crop(grey, 48)[~round_mask(48)], 25))
 
 
 def _blur(image: Array) -> Array:
-    return np.asarray(ndimage.gaussian_filter(image, SIZE_PX / 18, mode="constant"))
+    return np.asarray(ndimage.gaussian_filter(image, BLUR_PX, mode="constant"))
 
 
 @cache

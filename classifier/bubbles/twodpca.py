@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from classifier.arrays import Array
+from classifier.compute import product
 
 
 class TwoDPCA(TransformerMixin, BaseEstimator):
@@ -28,7 +29,7 @@ class TwoDPCA(TransformerMixin, BaseEstimator):
         self.covariance_ = np.zeros((matrices.shape[2],) * 2)
         for batch in self._batches(matrices):
             rows = (batch - mean).reshape(-1, matrices.shape[2])
-            self.covariance_ += rows.T @ rows / len(matrices)
+            self.covariance_ += product(rows.T, rows) / len(matrices)
         eigenvalues, eigenvectors = np.linalg.eigh(self.covariance_)
         self.eigenvalues_ = np.maximum(eigenvalues[::-1], 0)
         count = int(self.n_components) or self.count_for_cut(self.n_components)
@@ -45,7 +46,7 @@ class TwoDPCA(TransformerMixin, BaseEstimator):
 
     def transform(self, matrices: Array) -> Array:
         """(N, m, n) -> feature matrices (N, m, d), one column for each component."""
-        return np.concatenate([batch @ self.axes_ for batch in self._batches(matrices)])
+        return np.concatenate([product(batch, self.axes_) for batch in self._batches(matrices)])
 
     def _batches(self, matrices: Array) -> Iterator[Array]:
         for start in range(0, len(matrices), self.batch_size):

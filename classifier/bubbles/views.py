@@ -4,6 +4,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+import torch
 from scipy.special import expit
 from skimage.transform import iradon
 
@@ -12,6 +13,7 @@ from classifier.arrays import Array
 from classifier.bubbles import preparation
 from classifier.bubbles.network import FeatureMaps, ring_weights
 from classifier.bubbles.radon import radon
+from classifier.inference import Runner, reduced_type
 from classifier.sky.contrast import equalize, resize, to_grey
 from classifier.sky.disc import Disc, round_mask
 
@@ -30,6 +32,9 @@ class View:
 
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         return resize(to_grey(pixels), self.size_px, self.size_px)
+
+    def prepare_stack(self, greys: Array, disc: Disc) -> Array:
+        return np.stack([self.prepare(grey, disc) for grey in greys])
 
     def maps(self, prepared: Array) -> Array:
         return prepared
@@ -87,15 +92,23 @@ class LearnedView(View):
         super().__init__(preparation.SIZE_PX)
         self.network, self.locator = network, locator
         self.rings = ring_weights()
+        # A vote of neighbours has no margin to check, and bfloat16 is too coarse without one.
+        self.runner = Runner(
+            network, reduced_type() if compute.device().type == "cuda" else torch.float32
+        )
 
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         return preparation.prepare(pixels, disc)
+
+    def prepare_stack(self, greys: Array, disc: Disc) -> Array:
+        stack = torch.tensor(greys, device=compute.device())
+        return preparation.prepare_stack(stack, disc).cpu().numpy()
 
     def maps(self, prepared: Array) -> Array:
         """The mean over four turns and their mirror images, which steadies the verdict."""
         total = np.zeros(())
         for turns, step in product(range(4), (1, -1)):
-            maps = compute.infer(self.network, np.rot90(prepared, turns, (2, 3))[..., ::step])
+            maps = self.runner(np.rot90(prepared, turns, (2, 3))[..., ::step])
             total = total + np.rot90(maps[..., ::step], -turns, (2, 3))
         return (total / 8).astype(np.float32)
 

@@ -1,13 +1,12 @@
 """Bytes to frames. A format is recognized by its first bytes, whatever the file is called."""
 
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from datetime import datetime
 from typing import IO
 
 from classifier.readers import cdf, fits, hdf5, jpeg, pgm, png, tiff
-from classifier.readers.compression import decompressed, first_bytes, spooled
+from classifier.readers.compression import DAMAGE, decompressed, first_bytes, spooled
 from classifier.readers.frame import Origin, RawFrame
 from classifier.readers.limits import UnreadableFileError, check_contents, is_machine_fault
 from classifier.readers.names import NameFacts, parse_name
@@ -48,7 +47,7 @@ def looks_readable(stream: IO[bytes]) -> bool:
     """By its first bytes alone."""
     try:
         start = first_bytes(decompressed(stream))
-    except (OSError, EOFError, zlib.error):
+    except DAMAGE:
         return False
     return any(start.startswith(f.SIGNATURES) for f in FORMATS)
 

@@ -3,20 +3,19 @@
 import stat
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from typing import IO, cast
 
-from classifier.readers import limits
+from classifier.readers import compression, limits
 from classifier.readers.compression import decompressed, first_bytes, spooled
 from classifier.readers.limits import UnreadableFileError
 from classifier.readers.names import STRAY
 
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
-DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError)
+DAMAGE = (tarfile.TarError, zipfile.BadZipFile, ValueError, *compression.DAMAGE)
 LINK = "a link or special file, which is not followed"
 MAX_TAR_HEADER_BYTES = 1 << 20
 
@@ -173,7 +172,9 @@ def _tar_entries(stream: IO[bytes], allowance: Allowance) -> Iterator[_Entry]:
                 if info.size > limits.MAX_FILE_BYTES:
                     raise LimitError("it holds a file that is over the limit of 8 GiB a file")
                 infos.append(info)
-        except (tarfile.TarError, zlib.error, EOFError, OSError) as error:
+        except DAMAGE as error:
+            if isinstance(error, LimitError):
+                raise
             damage = error
         for info in (info for info in infos if not info.isdir()):
             opener = cast(Callable[[], IO[bytes]], partial(archive.extractfile, info))

@@ -1,14 +1,17 @@
 """gzip and bzip2, around any file."""
 
 import bz2
-import gzip
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, cast
 
+from isal import igzip, isal_zlib  # twice as quick as zlib
+
 from classifier.readers.limits import check_contents
 
+DAMAGE = (OSError, EOFError, zlib.error, isal_zlib.error)
 CHUNK_BYTES = 1 << 20
 IN_MEMORY_BYTES = 32 << 20
 MAX_LAYERS = 2  # a .pgm.gz that was compressed again
@@ -27,7 +30,7 @@ def decompressed(stream: IO[bytes]) -> IO[bytes]:
     for _ in range(MAX_LAYERS):
         start = first_bytes(stream)
         if start.startswith(b"\x1f\x8b"):
-            stream = cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
+            stream = cast(IO[bytes], igzip.GzipFile(fileobj=stream, mode="rb"))  # type: ignore[no-untyped-call]
         elif start.startswith(b"BZh"):
             stream = bz2.BZ2File(stream)
     return stream

@@ -22,7 +22,7 @@ def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
 
 
 def _frames(stream: IO[bytes]) -> Iterator[RawFrame]:
-    origin = Origin()
+    origin: Origin | None = None
     while header := _read_header(stream):
         (width_px, height_px, max_count), comments = header
         check_size(height_px, width_px)
@@ -30,7 +30,7 @@ def _frames(stream: IO[bytes]) -> Iterator[RawFrame]:
         data = stream.read(width_px * height_px * dtype.itemsize)
         if len(data) < width_px * height_px * dtype.itemsize:
             raise EOFError
-        origin = calgary.origin_in(comments).over(origin)  # only the first header has the site
+        origin = origin or calgary.origin_in(comments)  # only the first header has the site
         time = calgary.time_in(comments.get("image request start", ""))
         yield RawFrame(np.frombuffer(data, dtype).reshape(height_px, width_px), time, origin)
 

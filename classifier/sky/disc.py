@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from PIL import Image
@@ -35,8 +35,8 @@ class Disc:
         return (shift_px + abs(self.radius_px - other.radius_px)) / self.radius_px
 
     def mask(self, height_px: int, width_px: int) -> Array:
-        y, x = np.ogrid[:height_px, :width_px]
-        return np.asarray(np.hypot(x + 0.5 - self.x_px, y + 0.5 - self.y_px) <= self.radius_px)
+        """Shared between callers, so read-only."""
+        return _mask(self, height_px, width_px)
 
     def crop(self, grey: Array, size_px: int) -> Array:
         """The square around the disc, (size_px, size_px) float32."""
@@ -55,9 +55,15 @@ class Disc:
         return np.asarray(square)
 
 
+@lru_cache(maxsize=8)
+def _mask(disc: Disc, height_px: int, width_px: int) -> Array:
+    y, x = np.ogrid[:height_px, :width_px]
+    mask = np.asarray(np.hypot(x + 0.5 - disc.x_px, y + 0.5 - disc.y_px) <= disc.radius_px)
+    mask.setflags(write=False)
+    return mask
+
+
 @cache
 def round_mask(size_px: int) -> Array:
     """The sky in a square made by `Disc.crop`."""
-    mask = Disc.inscribed(size_px, size_px).mask(size_px, size_px)
-    mask.setflags(write=False)
-    return mask
+    return Disc.inscribed(size_px, size_px).mask(size_px, size_px)

@@ -1,7 +1,5 @@
 """Leaving out the sky near the horizon, where there are trees, domes and lamps."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from classifier.arrays import Array
@@ -18,11 +16,6 @@ def above_horizon(grey: Array, disc: Disc, share: float) -> tuple[Array, Disc]:
     if share == 1:
         return grey, disc
     sky = disc.inner(share)
-    corners = grey[::4, ::4][~_mask(disc, grey.shape)[::4, ::4]]
+    corners = grey[::4, ::4][~disc.mask(*grey.shape)[::4, ::4]]
     dark = np.percentile(corners, 25) if corners.size else grey.min()
-    return np.where(_mask(sky, grey.shape), grey, np.float32(dark)), sky
-
-
-@lru_cache(maxsize=2)
-def _mask(disc: Disc, shape: tuple[int, int]) -> Array:
-    return disc.mask(*shape)
+    return np.where(sky.mask(*grey.shape), grey, np.float32(dark)), sky

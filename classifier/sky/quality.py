@@ -15,11 +15,16 @@ MIN_STRUCTURE_TO_NOISE = 1.5
 def is_corrupt(grey: Array, disc: Disc) -> bool:
     """True for a constant, saturated or noise-only frame."""
     step = max(1, min(grey.shape) // SAMPLE_PX)
-    sample = grey[::step, ::step].astype(np.float64)
+    sample = np.ascontiguousarray(grey[::step, ::step])
     sky = sample[disc.scaled(1 / step).inner(0.9).mask(*sample.shape)]
-    if not sky.size or max(np.mean(sky == sky.max()), np.mean(sky == sky.min())) > MAX_FLAT_SHARE:
+    if not sky.size:
+        return True
+    flat_px = max(np.count_nonzero(sky == level) for level in (sky.max(), sky.min()))
+    if flat_px > MAX_FLAT_SHARE * sky.size:
         return True
     rows, columns = sample.shape[0] // BLOCKS, sample.shape[1] // BLOCKS
-    blocks = sample[: rows * BLOCKS, : columns * BLOCKS].reshape(BLOCKS, rows, BLOCKS, columns)
-    noise_of_a_block = np.diff(sample).std() / np.sqrt(2 * rows * columns)
-    return bool(blocks.mean((1, 3)).std() < MIN_STRUCTURE_TO_NOISE * noise_of_a_block)
+    bands = sample[: rows * BLOCKS, : columns * BLOCKS].reshape(BLOCKS, rows, -1).sum(1, float)
+    blocks = bands.reshape(-1, columns).sum(1) / (rows * columns)
+    steps = np.diff(sample).ravel().astype(float)
+    variance = steps @ steps / steps.size - (steps.sum() / steps.size) ** 2
+    return bool(blocks.var() < MIN_STRUCTURE_TO_NOISE**2 * variance / (2 * rows * columns))

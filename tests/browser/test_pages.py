@@ -95,7 +95,7 @@ def test_the_disc_and_north_are_dragged_over_a_frame(night):
     assert float(night.get_by_label("Centre y").input_value()) == pytest.approx(66.6, abs=0.5)
     expect(night.get_by_label("North (°)")).to_have_value("270")
     night.get_by_label("First night").fill("2024-03-14")
-    pages.press_button(night, "Save")
+    pages.press_button(night, "Save and process again")
     expect(night.get_by_role("status")).to_have_text("Saved. 1 night will be processed again.")
 
 

@@ -1,7 +1,8 @@
 """Taking files in, from a browser, a camera's computer or the shell."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import F, QuerySet, Sum
@@ -28,11 +29,20 @@ class RefusedError(ValueError):
     """The message is for the person uploading, and follows the file's name."""
 
 
+class Stored(NamedTuple):
+    name: str
+    size_bytes: int
+    sha256: str
+    stamp: str
+
+
 def receive(
     upload: Upload, name: str, size_bytes: int, read: Callable[[int], bytes], stamp: str = ""
-) -> UploadedFile:
+) -> None:
     """Returns once the file is safely stored. Sending it again changes nothing."""
-    _check(upload, name, size_bytes)
+    upload.refresh_from_db(fields=["file_count", "submitted"])
+    _check_open(upload)
+    check(name, size_bytes, upload.file_count, room_bytes(upload.owner))
     with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as spool:
         while spool.tell() <= size_bytes and (chunk := read(blobs.CHUNK_BYTES)):
             spool.write(chunk)
@@ -40,10 +50,16 @@ def receive(
         if spool.tell() != size_bytes:
             raise RefusedError(f"{spool.tell()} bytes arrived, not {size_bytes}")
         sha256 = blobs.store(spool)
-    with transaction.atomic():
-        _lock_open(upload)
-        blobs.confirm([sha256])
-        return add_file(upload, source_file(sha256, name, size_bytes), stamp=stamp[:50])
+    record(upload, [Stored(name, size_bytes, sha256, stamp)])
+
+
+@transaction.atomic
+def record(upload: Upload, files: Sequence[Stored]) -> None:
+    _lock_open(upload)
+    blobs.confirm(file.sha256 for file in files)
+    for file in files:
+        source = source_file(file.sha256, file.name, file.size_bytes)
+        add_file(upload, source, stamp=file.stamp[:50])
 
 
 def source_file(sha256: str, name: str, size_bytes: int) -> SourceFile:
@@ -152,15 +168,13 @@ def check_names(names: Iterable[str]) -> None:
             raise RefusedError(f"a name must be text of 1 to {MAX_NAME_LENGTH} characters")
 
 
-def _check(upload: Upload, name: str, size_bytes: int) -> None:
+def check(name: str, size_bytes: int, files_before: int, room: int | None) -> None:
     check_names([name])
-    upload.refresh_from_db(fields=["file_count", "submitted"])
-    _check_open(upload)
     if size_bytes > limits.MAX_FILE_BYTES:
         raise RefusedError(limits.FILE_TOO_LARGE)
-    if upload.file_count >= limits.MAX_FILES:
+    if files_before >= limits.MAX_FILES:
         raise RefusedError(limits.TOO_MANY_FILES)
-    if (room := room_bytes(upload.owner)) is not None and size_bytes > room:
+    if room is not None and size_bytes > room:
         raise RefusedError(OVER_QUOTA)
 
 

@@ -1,5 +1,6 @@
 """The `nightglow` command. A command's module is loaded only when it runs, to start quickly."""
 
+import gc
 import os
 import pkgutil
 import signal
@@ -14,6 +15,8 @@ from worker.cli.arguments import build_parser
 def main() -> NoReturn:
     parser = build_parser()
     options = parser.parse_args()
+    # Torch alone makes a million objects, and by default they are all looked over again and again.
+    gc.set_threshold(50_000)
     try:
         if options.needs != "nothing":
             _start_django(set_up=options.needs == "archive")

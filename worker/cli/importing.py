@@ -35,8 +35,7 @@ def _import_once(intake: Intake) -> None:
     upload = Upload.objects.create(owner=intake.owner, names_its_camera=intake.names_a_camera)
     files = list(intake.files())
     with helpers_for(sum(file.size_bytes for file in files)):
-        for file in files:
-            intake.receive(upload, file)
+        intake.receive(upload, files)
         receiving.submit(upload)
         _work(upload, intake.report)
         if intake.names_a_camera and not open_questions(upload):

@@ -1,13 +1,15 @@
 """Files on this machine becoming an upload, with the command's options as its owner's answers."""
 
-import os
 from argparse import Namespace
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from classifier.readers.limits import is_machine_fault
+from classifier.readers.compression import spooled
+from classifier.readers.limits import UnreadableFileError, is_machine_fault
 from classifier.readers.names import folder_kind
+from webapp import blobs
 from webapp.accounts.models import User
 from webapp.archive.templatetags.units import hours, percent
 from webapp.jobs.models import Job
@@ -17,6 +19,8 @@ from webapp.uploads.progress import jobs_of
 from webapp.uploads.questions import CameraForm, open_questions
 from worker.cli.files import Report, as_text, files_under
 
+COPYING_AT_ONCE = 4
+FILES_A_TRANSACTION = 100
 CAMERA_OPTIONS = ("station", "latitude", "longitude", "instrument", "filter", "task")
 
 
@@ -53,17 +57,37 @@ class Intake:
                     path, name, status.st_size, f"{status.st_size} {status.st_mtime_ns}"
                 )
 
-    def receive(self, upload: Upload, file: LocalFile) -> None:
+    def receive(self, upload: Upload, files: list[LocalFile]) -> None:
+        """Several at once, since most of the time goes on waiting for the disk."""
+        with ThreadPoolExecutor(COPYING_AT_ONCE) as pool:
+            for start in range(0, len(files), FILES_A_TRANSACTION):
+                allowed = list(
+                    self._within_limits(upload, files[start : start + FILES_A_TRANSACTION])
+                )
+                receiving.record(upload, list(filter(None, pool.map(self._store, allowed))))
+
+    def _within_limits(self, upload: Upload, files: list[LocalFile]) -> Iterator[LocalFile]:
+        upload.refresh_from_db(fields=["file_count"])
+        count, room = upload.file_count, receiving.room_bytes(self.owner)
+        for file in files:
+            try:
+                receiving.check(file.name, file.size_bytes, count, room)
+            except receiving.RefusedError as error:
+                self.report.problem(as_text(file.path), error)
+            else:
+                count, room = count + 1, None if room is None else room - file.size_bytes
+                yield file
+
+    def _store(self, file: LocalFile) -> receiving.Stored | None:
         try:
-            with file.path.open("rb") as stream:
-                size_bytes = os.fstat(stream.fileno()).st_size
-                receiving.receive(upload, file.name, size_bytes, stream.read, file.stamp)
-        except OSError as error:
-            if is_machine_fault(error) and error.filename != str(file.path):
+            # From a copy: a camera may still be writing the file.
+            with file.path.open("rb") as stream, spooled(stream) as copy:
+                return receiving.Stored(file.name, copy.seek(0, 2), blobs.store(copy), file.stamp)
+        except (OSError, UnreadableFileError) as error:
+            if is_machine_fault(error) and getattr(error, "filename", None) != str(file.path):
                 raise
-            self.report.problem(as_text(file.path), error.strerror or error)
-        except receiving.RefusedError as error:
-            self.report.problem(as_text(file.path), error)
+            self.report.problem(as_text(file.path), getattr(error, "strerror", None) or error)
+            return None
 
     def answer_questions(self, upload: Upload) -> None:
         forms = [CameraForm(upload, asked, vars(self.options)) for asked in open_questions(upload)]

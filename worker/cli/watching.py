@@ -70,7 +70,6 @@ class Watcher:
         if new := [file for file in files if file.name not in sorted_already]:
             upload = receiving.feed_upload(owner, self.feed)
             Upload.objects.filter(pk=upload.pk).update(names_its_camera=self.intake.names_a_camera)
-            for file in new:
-                self.intake.receive(upload, file)
+            self.intake.receive(upload, new)
             receiving.submit(upload)
         self.taken.update(files)

@@ -61,16 +61,18 @@ def run(job: Job) -> Save:
     predicted_ids = set(frames.filter(predictions__model=version).values_list("pk", flat=True))
     new_reel, new_frames = NewReel(night), []
 
-    def prepared(pictures: Iterable[tuple[Frame, Array]]) -> Iterator[Array]:
+    def unclassified(pictures: Iterable[tuple[Frame, Array]]) -> Iterator[Array]:
         for frame, pixels in pictures:
             grey = to_grey(pixels)
             if frame.reel_id is None:
                 new_reel.add(frame, pixels, grey)
             if frame.pk not in predicted_ids:
                 new_frames.append(frame)
-                yield model.prepare(*above_horizon(grey, night.disc, night.sky_share))
+                yield above_horizon(grey, night.disc, night.sky_share)[0]
 
-    answers = list(explain_all(model, prepared(with_pixels(frames))))
+    answers = list(
+        explain_all(model, unclassified(with_pixels(frames)), night.disc.inner(night.sky_share))
+    )
     predictions = [
         Prediction(
             frame_id=frame.pk,
