@@ -34,7 +34,7 @@ def themis_night(minutes: int, day: int = 0) -> Path:
 def embrace_night(day: int, frames: int = 250) -> dict[str, bytes]:
     """A raw frame with bubbles for half of it, and a clear one for the rest, near new Moon."""
     bubbles, clear = (path.read_bytes() for path in sorted(reference().glob("airglow/*/*.tif")))
-    dusk = datetime(2024, 3, 8 + day, 23)
+    dusk = datetime(2024, 3, 8, 23) + timedelta(day)
     return {
         # A trailing count makes each file's bytes its own, as in a real night.
         f"O6_CA_{dusk + timedelta(seconds=111 * i):%Y%m%d_%H%M%S}.tif": (

@@ -71,7 +71,7 @@ def importing() -> Iterator[Row]:
         if f",aurora,{FRAMES},".encode() not in run([NIGHTGLOW, "export", "nights"]).stdout:
             raise RuntimeError("frames are missing")
         kept = sum(path.stat().st_size for path in home.rglob("*") if path.is_file())
-        database = (home / "nightglow.sqlite3").stat().st_size
+        database = sum(path.stat().st_size for path in home.glob("*.sqlite3*"))
     raw, rate = sum(path.stat().st_size for path in folder.iterdir()), FRAMES / took_s
     ours = f"{took_s:.1f} s, {rate:.0f} frames/s"
     yield "`import`, THEMIS", ours, f"Inception, {baseline:.1f} frames/s", f"{rate / baseline:.1f}"
@@ -106,7 +106,7 @@ def through_workers(frames: int, workers: int) -> tuple[float, float]:
         warming = ((path.name, path.read_bytes()) for path in themis_night(24, day=1).iterdir())
         site.process_upload(site.send(warming))
         upload = site.send((path.name, path.read_bytes()) for path in paths)
-        return frames / seconds(partial(site.process_upload, upload, 0.5)), site.peak_worker_mb()
+        return frames / seconds(partial(site.process_upload, upload, 0.7)), site.peak_worker_mb()
 
 
 def workers() -> Iterator[Row]:

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 SUPERVISED = "NIGHTGLOW_SUPERVISED"
 MAX_DEFAULT_WORKERS = 4
-GRACE_S = 3.0
+GRACE_S = 1.0
 RESTART_AFTER_S = 2.0
 
 

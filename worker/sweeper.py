@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 PULSE = settings.HOME / "sweeper-pulse"
 PAUSE_S = 0.2
-CHORES_EVERY_S = 2.0
+CHORES_EVERY_S = 1.0
 SCRAP_AGE_S = 24 * 3600
 # Reprocessing goes on only while fewer nights than this are in hand, so uploads never queue
 # behind a whole archive.
@@ -33,6 +33,10 @@ def sweep() -> None:
     workers.rescue_stranded()
     ledger.republish_forgotten()
     _start_reprocessing()
+    advance_nights()
+
+
+def advance_nights() -> None:
     for night_id in _ready_nights():
         _advance(night_id)
 
@@ -50,8 +54,9 @@ def sweep_forever() -> NoReturn:
     chores_due_s = 0.0
     while True:
         try:
-            sweep()
+            advance_nights()  # people are waiting for this; the rest can be less often
             if time.monotonic() > chores_due_s:
+                sweep()
                 do_chores()
                 chores_due_s = time.monotonic() + CHORES_EVERY_S
         except Exception as error:  # the database or the storage may be away for a while
@@ -80,6 +85,8 @@ def _start_reprocessing() -> None:
 def _ready_nights() -> list[int]:
     """Out of date, with no job of their own left and no upload still adding frames."""
     busy = Job.objects.unfinished().filter(night__isnull=False).values("night")
+    if not Night.objects.unsettled().exclude(pk__in=busy).exists():
+        return []
     # A feed never stops adding, so its nights do not wait for it.
     reading = Upload.objects.filter(feed="", jobs__in=Job.objects.open())
     nights = Night.objects.unsettled().exclude(pk__in=busy).exclude(uploads__in=reading)

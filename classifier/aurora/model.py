@@ -79,12 +79,17 @@ class AuroraModel:
         return logits
 
     def _look(self, maps: Array) -> tuple[Array, Array]:
-        """Logits, and each cell's pull towards the winning class: its token times the gradient."""
+        """Logits, and each cell's pull towards the winning class.
+
+        The class token starts as the mean of the cells, so each adds its share to what the head
+        sees. Going back through the blocks too gives much the same map, for a fifth of all the time.
+        """
         reader = cast(Reader, self._reader.network)
-        tokens = reader.tokens(compute.to_device(maps).to(self._reader.dtype)).requires_grad_()
-        logits = reader.logits(tokens)
-        [slope] = torch.autograd.grad((logits.amax(1) - logits.mean(1)).sum(), tokens)
-        pull = (slope.mean(1, keepdim=True) * (tokens - tokens.mean(1, keepdim=True))).sum(2)
+        tokens = reader.tokens(compute.to_device(maps).to(self._reader.dtype))
+        state = reader.class_state(tokens).requires_grad_()
+        logits = reader.head(state)
+        [slope] = torch.autograd.grad((logits.amax(1) - logits.mean(1)).sum(), state)
+        pull = (slope[:, None] * (tokens - tokens.mean(1, keepdim=True))).sum(2)
         cells = pull.float().numpy(force=True).reshape(len(maps), *maps.shape[2:])
         return logits.float().numpy(force=True), cells
 

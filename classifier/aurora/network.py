@@ -70,17 +70,19 @@ class Reader(nn.Module):
         self.head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, len(AURORA.classes)))
 
     def forward(self, maps: torch.Tensor) -> torch.Tensor:
-        return self.logits(self.tokens(maps))
+        logits: torch.Tensor = self.head(self.class_state(self.tokens(maps)))
+        return logits
 
     def tokens(self, maps: torch.Tensor) -> torch.Tensor:
         """(N, cells, width)."""
         tokens: torch.Tensor = self.embed(maps.flatten(2).transpose(1, 2)) + self.positions
         return tokens
 
-    def logits(self, tokens: torch.Tensor) -> torch.Tensor:
+    def class_state(self, tokens: torch.Tensor) -> torch.Tensor:
+        """(N, width): the class token, after the last block."""
         class_token = self.class_token + tokens.mean(1, keepdim=True)
-        logits: torch.Tensor = self.head(self.blocks(torch.cat([class_token, tokens], 1))[:, 0])
-        return logits
+        state: torch.Tensor = self.blocks(torch.cat([class_token, tokens], 1))[:, 0]
+        return state
 
 
 class CnnTransformer(nn.Module):

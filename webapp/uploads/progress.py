@@ -29,7 +29,7 @@ def progress_of(upload: Upload) -> Progress:
     # Asked in the order that work flows, so that nothing slips between two questions.
     if upload.jobs.open().exists():
         read = upload.files.exclude(state=UploadedFile.State.WAITING).count()
-        return Progress(True, "Reading files", read, upload.file_count)
+        return Progress(True, "Reading files", read, upload.files.count())
     nights = Night.objects.filter(uploads=upload)
     failed = Job.objects.filter(state=Job.State.FAILED, night__in=nights)
     busy = nights.unsettled().exclude(jobs__in=failed).exists() or jobs_of(upload).open().exists()
