@@ -1,0 +1,65 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from classifier.bubbles.baseline import BaselineModel
+from classifier.simulation.camera import SimulatedCamera
+from classifier.sky.disc_finding import find_disc
+from classifier.starters.aurora_examples import ny_alesund
+from classifier.tasks import AURORA, TASKS
+from classifier.training.datasets import DataSet, LabelledFrame
+from classifier.training.design import RECIPES, design
+from classifier.training.recipes import Run, recipes_for
+from classifier.training.rehearsal import SCENES
+
+
+@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+def test_the_site_offers_every_recipe(task):
+    assert list(RECIPES[task.name]) == list(recipes_for(task))
+
+
+def test_the_starter_is_never_tested_on_its_own_nights(reference):
+    known = ny_alesund(reference)
+    assert not design(known).with_starter
+    new = LabelledFrame(Path("nya6_20260101_220000_6300_cal.png"), frozenset({"arc"}), "2026-01-01")
+    plan = design(known + DataSet(AURORA, [new]))
+    assert (plan.with_starter, plan.test.frames) == (True, [new])
+    elsewhere = replace(new, path=Path("20141020_0600_gill_themis19.png"), night="2014-10-19")
+    assert not DataSet(AURORA, [elsewhere]).seen_in(plan.training_nights).any()
+
+
+def test_aurora_classes_without_labels_are_not_forgotten(reference):
+    real = ny_alesund(reference)
+    only_two = replace(real, frames=[f for f in real.frames if f.label in ("arc", "discrete")][:40])
+    model = recipes_for(AURORA)["compact-frozen"].train(only_two, Run(with_starter=True))
+    for name in ("cloudy", "moon", "no-aurora"):
+        rngs = [np.random.default_rng(seed) for seed in range(900, 912)]
+        skies = [SCENES["aurora"](name, SimulatedCamera(rng, 160), rng) for rng in rngs]
+        said = model.predict(np.stack([model.prepare(sky, find_disc([sky])) for sky in skies]))
+        assert np.mean(said.argmax(1) == AURORA.classes.index(name)) >= 0.75, name
+    diffuse = replace(real, frames=[frame for frame in real.frames if frame.label == "diffuse"])
+    assert np.mean(diffuse.stack(model.prepare, model.predict).argmax(1) == 1) >= 0.4
+
+
+def test_a_baseline_resumes_like_an_unbroken_run(tmp_path):
+    prepared = np.random.default_rng(0).random((10, 1, 64, 64), np.float32)
+    data = prepared, np.array(["event", "empty"] * 5), np.arange(10) // 2
+
+    def trained(*options):
+        model = BaselineModel.untrained("test_efficientnet", 64)
+        model.fit(*data, *options)
+        return model.predict(prepared)
+
+    def interrupt(done, total, loss):
+        if done == 4:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        trained(interrupt, tmp_path)
+    steps = []
+    np.testing.assert_allclose(
+        trained(lambda done, *_: steps.append(done), tmp_path), trained(), atol=1e-4
+    )
+    assert steps[0] == 5
