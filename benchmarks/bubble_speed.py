@@ -25,7 +25,8 @@ RADON_FRAMES = 256
 
 def simulated() -> tuple[Array, Array, Array]:
     """Drawn small and enlarged, with fresh noise: only their number and size matter here."""
-    rng, frames, labels, nights = np.random.default_rng(0), [], [], []
+    rng, labels, nights = np.random.default_rng(0), [], []
+    frames: list[Array] = []
     while len(frames) < TRAINING + TEST:
         night, number = AirglowNight.random(rng, 96), len(frames)
         for frame in (night.frame(hours) for hours in np.linspace(1, 5, 12)):

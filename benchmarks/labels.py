@@ -5,13 +5,12 @@ from pathlib import Path
 from time import perf_counter
 
 import numpy as np
-from scipy import ndimage
 
 from benchmarks.tools import reference, report
 from classifier.models import Model, load_model
 from classifier.simulation.airglow import AirglowNight
 from classifier.simulation.camera import SimulatedCamera
-from classifier.simulation.textures import Texture
+from classifier.simulation.depletions import BubbleTrain
 from classifier.starters import aurora_examples, starter_path
 from classifier.starters.building import with_interval
 from classifier.tasks import BUBBLES
@@ -21,6 +20,7 @@ from classifier.training.recipes import Run, recipes_for
 from classifier.training.rehearsal import SimulatedFrame
 from classifier.training.splits import folds_by_night
 
+STREAK_DEPTH = 0.2
 COUNTS = (30, 60, 120, 250, 500)
 
 
@@ -28,8 +28,8 @@ def streaked_camera(nights: range) -> DataSet:
     """Its dome has dark streaks that look like bubbles. Four frames from each night."""
     rng = np.random.default_rng(3)
     camera = SimulatedCamera(rng, 160)
-    streaks = Texture.random(rng, 0.5, 2.5, elongation=6).at(camera.position) > 0.9
-    camera.response *= 1 - 0.2 * ndimage.gaussian_filter(streaks.astype(np.float32), 1.5)
+    still = AirglowNight(rng, camera, BubbleTrain(rng, STREAK_DEPTH, -1, 100))
+    camera.response *= 1 - still.frame(2).depletion
     frames = []
     for number in nights:
         night = AirglowNight.random(np.random.default_rng([number, 11]), camera)

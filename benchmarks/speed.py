@@ -65,10 +65,10 @@ def importing() -> Iterator[Row]:
     baseline, bare = inception_rate(), bare_rate(folder)
     with scratch() as home:
         variables = {**os.environ, "NIGHTGLOW_HOME": str(home)}
-        run = partial(subprocess.run, env=variables, check=True, capture_output=True)
+        run = partial(subprocess.run, env=variables, check=True, capture_output=True, text=True)
         run([NIGHTGLOW, "setup"])
         took_s = seconds(lambda: run([NIGHTGLOW, "import", folder]))
-        if f",aurora,{FRAMES},".encode() not in run([NIGHTGLOW, "export", "nights"]).stdout:
+        if f",aurora,{FRAMES}," not in run([NIGHTGLOW, "export", "nights"]).stdout:
             raise RuntimeError("frames are missing")
         kept = sum(path.stat().st_size for path in home.rglob("*") if path.is_file())
         database = sum(path.stat().st_size for path in home.glob("*.sqlite3*"))
@@ -125,8 +125,10 @@ def workers() -> Iterator[Row]:
 def starting() -> Iterator[Row]:
     variables = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
     for arguments in (["--help"], ["inspect", str(min(themis_night(FRAMES // 20).iterdir()))]):
-        run = partial(subprocess.run, [NIGHTGLOW, *arguments], env=variables, capture_output=True)
-        loads = "imports torch" if b" torch\n" in run().stderr else "no torch"
+        run = partial(
+            subprocess.run, [NIGHTGLOW, *arguments], env=variables, capture_output=True, text=True
+        )
+        loads = "imports torch" if " torch\n" in run().stderr else "no torch"
         yield f"`{arguments[0]}`", f"{seconds(run, 3):.2f} s, {loads}", "", ""
 
 

@@ -39,6 +39,7 @@ def explain_all(
     """The probabilities and reasons for each of one camera's frames."""
     from classifier import compute, inference
 
+    stacks: Iterator[Array]
     if compute.device().type == "cuda" if on_gpu is None else on_gpu:
         stacks = (model.prepare_stack(s, disc) for s in inference.stacked(greys, overlap=True))
     else:  # no core is idle, so nothing is gained by decoding ahead

@@ -25,10 +25,12 @@ _stored: ContextVar[set[str] | None] = ContextVar("stored", default=None)
 
 
 def store(stream: IO[bytes]) -> str:
-    """Keep a seekable stream's contents, and return their SHA-256."""
+    """Keep a seekable stream's contents, and return their SHA-256.
+
+    Even if they are there: that mends a damaged copy, and does not tell who else has the file.
+    """
     sha256 = hash_of(stream)
-    if not exists(sha256):
-        default_storage.save(name_of(sha256), File(stream))
+    default_storage.save(name_of(sha256), File(stream))
     if (stored := _stored.get()) is not None:
         stored.add(sha256)
     return sha256
@@ -86,7 +88,7 @@ def watching() -> Iterator[set[str]]:
 def confirm(hashes: Iterable[str]) -> None:
     """In the transaction that first refers to them.
 
-    Storing bytes that were already there writes nothing, and they may have been due for removal.
+    The same bytes may have been there before, and due for removal.
     """
     lock_collection(shared=True)
     waiting = iter(hashes)

@@ -134,7 +134,7 @@ if SENDS_MAIL:
     vars().update(env.email("EMAIL_URL"), EMAIL_TIMEOUT=20)
     DEFAULT_FROM_EMAIL = env.str("NIGHTGLOW_MAIL_FROM", f"nightglow@{ALLOWED_HOSTS[-1]}")
 
-NINJA_PAGINATION_MAX_LIMIT = 1000
+NINJA_PAGINATION_CLASS = "webapp.api.access.Paging"
 
 TIME_ZONE = "UTC"
 USE_I18N = False

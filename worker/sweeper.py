@@ -8,13 +8,14 @@ from typing import NoReturn
 
 from django.conf import settings
 from django.db import connection, transaction
+from django.db.models import Exists, OuterRef
 
 from webapp import blobs
-from webapp.archive.models import Night
+from webapp.archive.models import Frame, Night
 from webapp.jobs import ledger, workers
 from webapp.jobs.models import Job
 from webapp.keeping import removal
-from webapp.uploads.models import Upload
+from webapp.uploads.models import Upload, UploadedFile
 
 log = logging.getLogger(__name__)
 
@@ -90,6 +91,13 @@ def _ready_nights() -> list[int]:
     # A feed never stops adding, so its nights do not wait for it.
     reading = Upload.objects.filter(feed="", jobs__in=Job.objects.open())
     nights = Night.objects.unsettled().exclude(pk__in=busy).exclude(uploads__in=reading)
+    # Emptied by a change of clock, it would be deleted before its files are read again.
+    coming = UploadedFile.objects.filter(
+        camera=OuterRef("camera"),
+        state=UploadedFile.State.WAITING,
+        upload__jobs__in=Job.objects.open(),
+    )
+    nights = nights.filter(Exists(Frame.objects.filter(night=OuterRef("pk"))) | ~Exists(coming))
     return list(nights.values_list("pk", flat=True))
 
 

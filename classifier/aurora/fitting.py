@@ -26,6 +26,7 @@ class Examples:
     skies: Array  # (N, size, size), from `whole_sky`; may be a memory map
     allowed: Array  # (N, 6) bool: a label is a set of classes
     weights: Array  # (N,): how often each is drawn, relative to the others
+    spared: Array | None = None  # (6,) bool: classes that the network knows, and these barely show
 
 
 @dataclass(frozen=True)
@@ -119,10 +120,12 @@ class Trainer:
         )
 
     def _loss(self, logits: torch.Tensor, chosen: Array) -> torch.Tensor:
+        spared = self.examples.spared
         return set_loss(
             logits,
             torch.tensor(self.examples.allowed[chosen], device=logits.device),
             self.plan.smoothing,
+            None if spared is None else torch.tensor(spared, device=logits.device),
         )
 
     def _train(

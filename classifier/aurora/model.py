@@ -82,7 +82,7 @@ class AuroraModel:
         """Logits, and each cell's pull towards the winning class.
 
         The class token starts as the mean of the cells, so each adds its share to what the head
-        sees. Going back through the blocks too gives much the same map, for a fifth of all the time.
+        sees. Going back through the blocks too gives much the same map, slowly.
         """
         reader = cast(Reader, self._reader.network)
         tokens = reader.tokens(compute.to_device(maps).to(self._reader.dtype))

@@ -38,7 +38,7 @@ class AuroraRecipe:
     plan: Plan
 
     def train(self, data: DataSet, run: Run) -> AuroraModel:
-        weights, network = np.full(len(data), 1 / len(data)), None
+        weights, network, spared = np.full(len(data), 1 / len(data)), None, None
         if run.with_starter:
             absent, data = data.absent_classes, with_rehearsal(data, data.task.classes)
             rehearsed = np.array([frame.label for frame in data.frames[len(weights) :]])
@@ -47,8 +47,9 @@ class AuroraRecipe:
         if run.with_starter and self.plan.preset == COMPACT:
             manifest, stored = model_file.unpack(starter_path("aurora").read_bytes())
             network = AuroraModel.restore(manifest.settings, stored).network
+            spared = np.isin(data.task.classes, absent)
         skies = data.stack(partial(whole_sky, preset=self.plan.preset))
-        examples = Examples(skies, data.allowed, weights)
+        examples = Examples(skies, data.allowed, weights, spared)
         return fit(self.plan.with_steps(run.steps), examples, run, network)
 
 

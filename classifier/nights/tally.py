@@ -30,6 +30,7 @@ class Spans:
     classes: Array  # indices into the task's
     in_event: Array
     reviewed: Array
+    showing: Array  # an event's class, whether or not it is inside one
     clock: Array  # (2, points): Unix times, and local hours that run on past 24. May be empty
 
     @classmethod
@@ -38,7 +39,8 @@ class Spans:
     ) -> Self:
         usable = timeline[timeline.usable]
         classes = (usable.labels[:, None] == np.array(task.classes)).argmax(1).astype(np.uint8)
-        marks = [classes, in_event[timeline.usable], reviewed[timeline.usable]]
+        showing = np.isin(usable.labels, list(task.event_classes))
+        marks = [classes, in_event[timeline.usable], reviewed[timeline.usable], showing]
         begins = np.ones(len(classes), bool)
         begins[1:] = np.any([mark[1:] != mark[:-1] for mark in marks], axis=0)
         begins[1:] |= usable.times_s[1:] - usable.ends_s[:-1] > 1e-3
@@ -86,7 +88,9 @@ def _tally(cameras: Sequence[Spans], reviewed_only: bool) -> Array:
     for spans in (spans for spans in cameras if len(spans.starts_s)):
         span = np.searchsorted(spans.starts_s, middles_s) - 1
         covers = (span >= 0) & (middles_s < spans.ends_s[span])
-        sees = (covers & (spans.reviewed[span] | (not reviewed_only))) * (1 + spans.in_event[span])
+        # Events are built partly from predictions, so a reviewed frame goes by its own label.
+        active = (spans.showing if reviewed_only else spans.in_event)[span]
+        sees = (covers & (spans.reviewed[span] | (not reviewed_only))) * (1 + active)
         classes = np.where(sees > seen, spans.classes[span], classes)
         seen = np.maximum(seen, sees)
     usable, event = lengths * (seen > 0), lengths * (seen > 1)

@@ -15,7 +15,13 @@ from classifier.readers.limits import UnreadableFileError
 from classifier.readers.names import STRAY
 
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
-DAMAGE = (tarfile.TarError, zipfile.BadZipFile, ValueError, *compression.DAMAGE)
+DAMAGE: tuple[type[Exception], ...] = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    ValueError,
+    NotImplementedError,
+    *compression.DAMAGE,
+)
 LINK = "a link or special file, which is not followed"
 MAX_TAR_HEADER_BYTES = 1 << 20
 
@@ -121,7 +127,7 @@ def _entries(packed: IO[bytes], allowance: Allowance) -> Iterator[_Entry]:
         else:
             with spooled(stream) as copy:
                 yield from _zip_entries(copy, allowance)
-    except (*DAMAGE, NotImplementedError) as error:
+    except DAMAGE as error:
         if isinstance(error, UnreadableFileError) or limits.is_machine_fault(error):
             raise
         raise UnreadableFileError("the archive is damaged or cut off") from error

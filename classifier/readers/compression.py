@@ -11,7 +11,7 @@ from isal import igzip, isal_zlib  # twice as quick as zlib
 
 from classifier.readers.limits import check_contents
 
-DAMAGE = (OSError, EOFError, zlib.error, isal_zlib.error)
+DAMAGE = (OSError, EOFError, zlib.error, cast(type[Exception], isal_zlib.error))
 CHUNK_BYTES = 1 << 20
 IN_MEMORY_BYTES = 32 << 20
 MAX_LAYERS = 2  # a .pgm.gz that was compressed again

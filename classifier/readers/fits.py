@@ -12,7 +12,7 @@ import numpy as np
 
 from classifier.readers.frame import Origin, RawFrame, identifier
 from classifier.readers.limits import UnreadableFileError, check_contents, check_size
-from classifier.readers.names import filter_name
+from classifier.readers.names import filter_in, filter_name
 
 NAME = "FITS"
 SIGNATURES = (b"SIMPLE  =",)
@@ -102,8 +102,10 @@ def _origin(header: Header) -> Origin:
         return Origin("DASC", site, "dasc", filter_name(line)).at(
             header.get("GLAT"), header.get("GLON")
         )
-    line = filter_name(str(header.get("FILTER", "")))
-    origin = Origin(filter=line if re.fullmatch(r"\d{3}\.\d|OH", line) else "")
+    text = str(header.get("FILTER", "")).strip()[:20]
+    line = filter_name(text)
+    line = line if re.fullmatch(r"\d{3}\.\d|OH", line) else filter_in(text.lower())
+    origin = Origin(filter=line, filter_note="" if line else text)
     for keys in PLACE_KEYS:
         origin = origin.at(*(_degrees(header.get(key)) for key in keys))
     return origin

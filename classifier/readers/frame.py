@@ -20,6 +20,7 @@ class Origin:
     filter: str = ""  # a wavelength in nm such as 630.0, or OH, white, colour
     latitude_deg: float | None = None
     longitude_deg: float | None = None
+    filter_note: str = ""  # a header's word for a filter, where it names no wavelength
 
     def over(self, fallback: "Origin") -> "Origin":
         return replace(fallback, **{k: v for k, v in vars(self).items() if v not in ("", None)})

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from classifier.readers.dates import find_stamp
 from classifier.readers.frame import Origin
 
-EMISSION_LINES_NM = (427.8, 486.1, 557.7, 589.3, 630.0, 777.4, 844.6)
+EMISSION_LINES_NM = (427.8, 486.1, 557.7, 572.5, 589.3, 630.0, 777.4, 844.6, 865.0)
 EMBRACE_FILTERS = {"O5": "557.7", "O6": "630.0", "O7": "777.4"}
 CALGARY_IMAGERS = {
     "themis": ("THEMIS", "white"),
@@ -113,7 +113,12 @@ SCHEMES = (
     ),
 )
 
-DARK = re.compile(r"(^|/)darks?/[^/]*$|(?<![a-z])dark(?![a-z]|[-_ ]?sky)[^/]*$", re.IGNORECASE)
+DARK = re.compile(
+    r"(^|/)darks?([-_ ]?frames?)?(\.[a-z0-9.]+)?/|(?<![a-z])dark(frame)?(?![a-z]|[-_ ]?sky)[^/]*$",
+    re.IGNORECASE,
+)
+# In `20240310_0630_010404`, the middle is no time of day.
+BEFORE_THE_CLOCK = re.compile(r"(?<=\d\d[-_ ])(\d{4})(ms|nm)?[-_ ](?=\d{6}(?!\d))")
 # What file managers add to a copy, and extensions.
 TRAILER = re.compile(r"( - copy| copy| ?\(\d+\))*(\.[a-z][a-z0-9]{1,3})*$")
 
@@ -125,13 +130,20 @@ def parse_name(path: str) -> NameFacts:
     for scheme in SCHEMES:
         if match := re.match(scheme.pattern, name, re.IGNORECASE):
             return NameFacts(scheme.origin(match), _scheme_time(scheme, match["time"]), dark)
-    return replace(_parse_plain_name(TRAILER.sub("", name.lower())), dark=dark)
+    facts = _parse_plain_name(plain_stem(name))
+    folders = PurePosixPath(path.lower()).parts[-2::-1]
+    # Not a folder 0630, which could as well be June 30.
+    whole = (part for part in folders if re.fullmatch(r"oh|[1-9]\d\d\.?\d? ?(nm|a)?", part))
+    origin = facts.origin.over(Origin(filter=next(filter(None, map(filter_in, whole)), "")))
+    return replace(facts, origin=origin, dark=dark)
 
 
-def station_in(name: str) -> str:
-    """Its code, if the name is a network's."""
-    matches = ((s, re.match(s.pattern, PurePosixPath(name).name, re.IGNORECASE)) for s in SCHEMES)
-    return next((scheme.origin(match).station for scheme, match in matches if match), "")
+def plain_stem(name: str) -> str:
+    """In lower case, without extensions, and with the date and the clock side by side."""
+    stem = TRAILER.sub("", name.lower())
+    if (match := BEFORE_THE_CLOCK.search(stem)) and (match[2] or _line_in(match[1])):
+        return f"{stem[: match.start()]}{stem[match.end() :]} {match[0]}"
+    return stem
 
 
 def _scheme_time(scheme: Scheme, stamp: str) -> datetime:
@@ -155,7 +167,7 @@ def _parse_plain_name(stem: str) -> NameFacts:
     instrument = "-".join([_words(stem), *(n for n in numbers if not _line_in(n))]).strip("-")[:60]
     if stamp is None:
         return NameFacts(Origin(instrument=instrument))
-    origin = Origin(instrument=instrument, filter=_line_in(stem))
+    origin = Origin(instrument=instrument, filter=filter_in(stem))
     return NameFacts(origin, stamp.time, time_by_order={} if stamp.time else stamp.time_by_order)
 
 
@@ -169,6 +181,11 @@ def _words(text: str) -> str:
     """Without dates, counters and exposure times, but with the 1 of `ccd1`."""
     text = re.sub(r"[\d.]+m?s(?![a-z])|(?<=\d)nm", "", text)
     return "-".join(re.findall(r"[^\W\d_]+(?:\d{1,2}(?!\d))?", text))
+
+
+def filter_in(text: str) -> str:
+    """The filter that some lower-case text mentions, if any."""
+    return _line_in(text) or ("OH" if re.search(r"(?<![a-z])oh(?![a-z])", text) else "")
 
 
 def _line_in(text: str) -> str:

@@ -5,7 +5,6 @@ classes on many cameras, that one included, so that "this camera means cloudy" i
 """
 
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from scipy import ndimage
 from classifier.arrays import Array
 from classifier.aurora.augmentation import whole_sky
 from classifier.aurora.network import COMPACT
-from classifier.readers.names import parse_name
 from classifier.simulation.aurora import AuroraNight, Conditions
 from classifier.simulation.camera import SimulatedCamera
 from classifier.simulation.handling import misjudge, rehandle
@@ -67,25 +65,18 @@ def lowell(reference: Path) -> DataSet:
 
 def other_cameras(reference: Path) -> DataSet:
     frames = [
-        LabelledFrame(p, FOLDER_CLASSES[p.parent.name], "")
+        LabelledFrame(p, FOLDER_CLASSES[p.parent.name], p.stem)
         for p in sorted(reference.glob("sky/*/*/*"))
     ]
     for pattern in POKER_FLAT_CLOUD:
         paths = sorted((reference / "aurora/poker-flat-moonlit").glob(pattern))[::2]
-        frames += [LabelledFrame(path, CLOUDY | MOON, "") for path in paths]
+        frames += [LabelledFrame(path, CLOUDY | MOON, path.stem) for path in paths]
     return DataSet(AURORA, [*frames, *open_oath(reference / "aurora/oath-excerpt").frames])
 
 
 def dated_nights(reference: Path) -> list[list[str]]:
-    """Station and night of the real frames. Where a name has only a time, both that it may be."""
-    names = [parse_name(frame.path.name) for frame in other_cameras(reference).frames]
-    others = {
-        (name.origin.station, str(name.time.date() - timedelta(days)))
-        for name in names
-        for days in (0, 1)
-        if name.time
-    }
-    return [*ny_alesund(reference).station_nights, *map(list, sorted(others))]
+    others = [night for night in other_cameras(reference).station_nights if night[2]]
+    return [*ny_alesund(reference).station_nights, *others]
 
 
 def real(data: DataSet) -> list[Example]:

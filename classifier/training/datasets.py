@@ -9,13 +9,13 @@ import numpy as np
 
 from classifier.arrays import Array, stack_on_disk
 from classifier.readers import RawFrame, UnreadableFileError, read_frames
-from classifier.readers.names import station_in
 from classifier.sky.contrast import to_grey
 from classifier.sky.disc import Disc
 from classifier.sky.disc_finding import find_disc
 from classifier.sky.horizon import above_horizon
 from classifier.tasks import OR, Task
 from classifier.training.label_tables import DataError
+from classifier.training.seen_nights import SeenNights, record_nights
 
 BATCH_FRAMES = 64
 
@@ -51,21 +51,6 @@ class LabelledFrame:
         return above_horizon(grey, self.disc or find_disc([grey]), self.sky_share)
 
 
-def among(nights: Iterable[Sequence[str]]) -> Callable[[str, str], bool]:
-    """Whether a file's name and night may be of one of these stations and nights."""
-    stations: dict[str, set[str]] = {}
-    for station, night in nights:
-        stations.setdefault(night, set()).add(station)
-
-    def may_be(name: str, night: str) -> bool:
-        if night not in stations:
-            return False
-        station = station_in(name)
-        return not station or bool({station, ""} & stations[night])
-
-    return may_be
-
-
 @dataclass(frozen=True)
 class DataSet:
     task: Task
@@ -79,9 +64,15 @@ class DataSet:
         return len(self.frames)
 
     def __add__(self, other: "DataSet") -> "DataSet":
-        """The second's grouping and published splits stand."""
+        """A frame that both have counts once, and a night that both have keeps the first's name."""
+        own, known = {(f.path.name, f.index) for f in self.frames}, SeenNights(self.station_nights)
+        added = [
+            replace(frame, night=known.name_for(frame.path.name, frame.night) or frame.night)
+            for frame in other.frames
+            if (frame.path.name, frame.index) not in own
+        ]
         credit = " and ".join(filter(None, [self.credit, other.credit]))
-        return replace(other, frames=[*self.frames, *other.frames], credit=credit)
+        return replace(other, frames=[*self.frames, *added], credit=credit)
 
     def __getitem__(self, chosen: Array) -> "DataSet":
         """By a mask or by indices."""
@@ -93,15 +84,14 @@ class DataSet:
 
     @property
     def station_nights(self) -> list[list[str]]:
-        """A station is blank where a name does not tell it."""
-        return [
-            list(pair) for pair in sorted({(station_in(f.path.name), f.night) for f in self.frames})
-        ]
+        return record_nights((frame.path.name, frame.night) for frame in self.frames)
 
     def seen_in(self, station_nights: Iterable[Sequence[str]]) -> Array:
         """A mask of the frames that may be from those nights."""
-        may_be = among(station_nights)
-        return np.array([may_be(frame.path.name, frame.night) for frame in self.frames], bool)
+        seen = SeenNights(station_nights)
+        return np.array(
+            [seen.includes(frame.path.name, frame.night) for frame in self.frames], bool
+        )
 
     @property
     def absent_classes(self) -> list[str]:

@@ -5,11 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from classifier.starters import starter_path
 from classifier.training import model_file, splits
 from classifier.training.datasets import DataSet
 from classifier.training.label_tables import DataError
 
+LEARNS_FROM_SETS = {"aurora"}
 # The first of each task is its default.
 RECIPES = {
     "bubbles": {
@@ -74,6 +77,10 @@ def design(
     recipe = recipe or next(iter(recipes))
     if recipe not in recipes:
         raise DataError(f"The recipes for {data.task.name} are {', '.join(recipes)}.")
+    single = np.array([len(frame.classes) == 1 for frame in data.frames], bool)
+    if data.task.name not in LEARNS_FROM_SETS and not single.all():
+        notes.append(f"{np.sum(~single)} frame(s) labelled with a set of classes are left out.")
+        data = data[single]
     inherited = model_file.unpack(starter_path(data.task.name).read_bytes())[0].training_nights
     if with_starter and data.seen_in(inherited).all():
         with_starter = False

@@ -11,6 +11,7 @@ from charset_normalizer import from_path
 from classifier.tasks import Task
 
 UNSURE = "unsure"
+END = "\x04"  # a last line, which a quote that is never closed would swallow
 # The Ny-Ålesund labels do not say whether a sky without aurora was clear.
 SETS = {"aurora-less": ("cloudy", "no-aurora")}
 
@@ -31,7 +32,8 @@ def read_table(path: Path, *required: str) -> Iterator[tuple[str, dict[str, str]
 
 
 def _rows(path: Path, required: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:
-    text = str(from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
+    text = f"{from_path(path, cp_isolation=encodings, threshold=1).best() or ''}\n{END}"
     for separator in ",;\t":
         reader = csv.reader(
             io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True
@@ -44,8 +46,14 @@ def _rows(path: Path, required: tuple[str, ...]) -> Iterator[tuple[str, dict[str
                 if twice := [name for name in required if names.count(name) > 1]:
                     raise DataError(f"{place}: there are two columns called {twice[0]}")
                 header = names
-            elif header and any(cells) and not cells[0].startswith("#"):
-                yield place, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+            elif cells == [END]:
+                break
+            elif header and any(cell.endswith(END) for cell in cells):
+                raise DataError(f"{path.name} has a quote that is never closed")
+            elif header and any(cells):
+                values = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+                if not cells[0].startswith("#") or all(values[name] for name in required):
+                    yield place, values
         if header:
             return
     raise DataError(f"{path.name} has no header row with the columns {' and '.join(required)}")

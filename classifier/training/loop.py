@@ -12,6 +12,8 @@ from torch import nn
 
 from classifier import compute
 
+SPARED_MARGIN = 0.5
+
 BatchLoss = Callable[[np.random.Generator], torch.Tensor]
 Progress = Callable[[int, int, float], None]  # steps done, steps in all, recent mean loss
 
@@ -37,10 +39,23 @@ def show_progress(done: int, total: int, loss: float) -> None:
     print(f"Step {done} of {total}: loss {loss:.3f}", file=sys.stderr)
 
 
-def set_loss(logits: torch.Tensor, allowed: torch.Tensor, smoothing: float = 0.0) -> torch.Tensor:
-    """Cross-entropy where a label is a set: `allowed` (N, classes) marks its members."""
-    log_shares = logits.float().log_softmax(1)
-    miss = -log_shares.masked_fill(~allowed, -torch.inf).logsumexp(1)
+def set_loss(
+    logits: torch.Tensor,
+    allowed: torch.Tensor,
+    smoothing: float = 0.0,
+    spared: torch.Tensor | None = None,
+) -> torch.Tensor:
+    """Cross-entropy where a label is a set: `allowed` (N, classes) marks its members.
+
+    A `spared` class is pushed down only where it is winning, or nearly. Otherwise one that has
+    no examples would lose everywhere.
+    """
+    contest = log_shares = logits.float().log_softmax(1)
+    if spared is not None:
+        best = log_shares.masked_fill(~allowed, -torch.inf).amax(1, keepdim=True)
+        beaten = spared & ~allowed & (log_shares < best - SPARED_MARGIN)
+        contest = log_shares.masked_fill(beaten, -torch.inf).log_softmax(1)
+    miss = -contest.masked_fill(~allowed, -torch.inf).logsumexp(1)
     return ((1 - smoothing) * miss - smoothing * log_shares.mean(1)).mean()
 
 

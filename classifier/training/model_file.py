@@ -12,6 +12,7 @@ import safetensors.numpy
 
 from classifier.arrays import Array
 from classifier.tasks import TASKS
+from classifier.training.seen_nights import SeenNights
 
 FORMAT_VERSION = 1
 MAX_BYTES = 1 << 30
@@ -43,7 +44,7 @@ class Manifest:
     training_data: list[str] = field(default_factory=list)  # each source, with its credit
     split: str = ""
     metrics: dict[str, Any] = field(default_factory=dict)
-    # Station and night, with those of the model that it started from. None of these can test it.
+    # See `seen_nights`. With those of the model that it started from. None of these can test it.
     training_nights: list[list[str]] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)  # how it was trained
 
@@ -91,13 +92,11 @@ def unpack(data: bytes) -> tuple[Manifest, dict[str, Array]]:
 def _makes_sense(manifest: Manifest) -> bool:
     if manifest.kind not in KINDS:
         raise ModelFileError(f"This version cannot run a {manifest.kind} model.")
+    SeenNights(manifest.training_nights)  # raises if they are malformed
     return (
         manifest.task == KINDS[manifest.kind][0]
         and tuple(manifest.classes) == TASKS[manifest.task].classes
         and manifest.recipe.isprintable()
         and len(manifest.recipe) <= 40
-        and all(
-            station.isprintable() and night.isprintable()
-            for station, night in manifest.training_nights
-        )
+        and all(text.isprintable() for night in manifest.training_nights for text in night)
     )

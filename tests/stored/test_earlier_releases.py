@@ -59,7 +59,8 @@ from django.db.migrations.executor import MigrationExecutor
 first = [(app, "0001_initial") for app in ("accounts", "archive", "jobs", "training", "uploads")]
 get = MigrationExecutor(connection).migrate(first).apps.get_model
 place = {"latitude_deg": 0, "longitude_deg": 0}
-camera = get("archive.Station").objects.create(code="A", **place).cameras.create(clock_zone="UTC", bridge_min=7, **place)
+station = get("archive.Station").objects.create(code="A", **place)
+camera = station.cameras.create(clock_zone="UTC", bridge_min=7, **place)
 camera.geometries.create(valid_from="2020-01-01", north_deg=90, mirrored=True)
 camera.nights.create(date="2024-01-01", owner=get("accounts.User").objects.create(username="alice"))
 """

@@ -131,11 +131,23 @@ def test_climatology(client, as_alice, alice, nights):
     assert whole("station=CP&min_hours=1") == [1, 1, None, 1, 1]
     label(as_alice, nights[0].frames.all(), "empty")
     assert whole("reviewed_only=true") == [0, 2, None, 0, 1]
+    assert whole("reviewed_only=no&simulated=0") == [4, 11, 4 / 11, 3, 5]
+    assert client.get("/api/climatology?simulated=perhaps").status_code == 400
     for nothing in ("model=00000000", "simulated=true"):
         assert whole(nothing) == [0, 0, None, 0, 0]
     Station.objects.filter(code="CP").update(simulated=True)
     assert whole(f"model={nights[0].model.sha256[:8]}") == [3, 10, 0.3, 3, 5]
     assert "3.0 / 10.0" in client.get("/climatology/").text
+
+
+def test_reviewed_only_goes_by_what_people_said(as_alice, alice):
+    ingest(alice, embrace_night(["event"] * 5))
+    label(as_alice, Frame.objects.order_by("time")[1::2], "empty")  # the event bridges these
+    cell = as_alice.get("/api/climatology?reviewed_only=true").json()[0]
+    assert (cell["event_hours"], cell["usable_hours"]) == pytest.approx((0, 0.2))
+    assert as_alice.get("/api/exports/frames.csv?reviewed_only=true").getvalue().count(b"\n") == 3
+    assert as_alice.get("/api/exports/nights.csv?reviewed_only=true").status_code == 400
+    assert as_alice.get("/api/nights?label=empty&min_confidence=0.5").json()["count"] == 0
 
 
 def test_a_stations_cameras_count_their_overlap_once(client, alice):
@@ -156,7 +168,8 @@ def test_a_stations_cameras_count_their_overlap_once(client, alice):
 def test_pages_make_a_constant_number_of_queries(as_alice, alice):
     def counts():
         urls = "/ /feed.atom /archive/ /archive/?show=frames /stations/CA/ /stations/CA/2024/3/"
-        urls += f" /climatology/ /review/ /api/nights /api/highlights {Night.objects.latest('pk').get_absolute_url()}"
+        urls += " /climatology/ /review/ /api/nights /api/highlights"
+        urls += f" /nights/{Night.objects.latest('pk').pk}/"
         for url in urls.split():
             with CaptureQueriesContext(connection) as queries:
                 assert as_alice.get(url).status_code == 200

@@ -68,6 +68,13 @@ def test_the_api_pages_and_filters(as_alice, night):
     assert as_alice.patch(
         f"/api/nights/{night.pk}", {"published": True}, "application/json"
     ).json()["public"]
+    assert (
+        as_alice.patch(
+            f"/api/nights/{night.pk}", {"embargo": "2999-01-01"}, "application/json"
+        ).status_code
+        == 422
+    )
+    assert as_alice.get(f"/api/nights?offset={10**25}").status_code == 422
     assert "//" not in as_alice.get("/api/docs").text  # nothing comes from a CDN
 
 
@@ -92,6 +99,11 @@ def test_a_movie_has_every_frame_and_is_never_stale(as_alice, night):
 
 def test_a_snapshot_records_its_inputs_and_never_changes(client, as_alice, night):
     label(as_alice, night.counted_frames()[:1], "cloudy")
+    assert (
+        "still being processed"
+        in as_alice.post("/climatology/freeze", {"title": "A"}, follow=True).text
+    )
+    work()
     url = as_alice.post("/climatology/freeze?station=ARA", {"title": "For the paper"}).url
     work()
 
@@ -126,3 +138,18 @@ def test_a_snapshot_keeps_its_nights_embargo(client, as_alice, night):
     work()
     assert as_alice.post(f"/api/snapshots/{key}/publish").json()["published"]
     assert client.get(f"/snapshots/{key}/").status_code == 404
+
+
+def test_only_what_is_still_public_or_ones_own_can_be_published(client, admin_client, bob, night):
+    def publish():
+        return client.post(f"/api/snapshots/{key}/publish").status_code
+
+    Night.objects.update(published=True)
+    client.force_login(bob)
+    key = client.post("/api/snapshots", {"title": "Hers"}, "application/json").json()["key"]
+    work()
+    for published, status in [(False, 400), (True, 200)]:
+        Night.objects.update(published=published)
+        assert publish() == status
+    admin_client.post(f"/snapshots/{key}/publish", {"published": "no"})
+    assert publish() == 400

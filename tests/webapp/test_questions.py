@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.archive import ingest, label, outcomes, work
-from tests.support.files import pgm, png, sky
+from tests.support.files import fits, pgm, png, sky
 from webapp.archive.models import Camera, Frame, Station
 
 TROMSO = {
@@ -139,3 +139,73 @@ def test_a_dark_sky_by_day_is_noticed_and_a_new_clock_mends_it(client, ask):
     assert times_utc() == ["03-09 22:00:00", "03-09 22:01:00"]
     assert "when the Sun was up" not in client.get(form.upload.get_absolute_url()).text
     assert list(Frame.objects.filter(reviewed=True).values_list("label", flat=True)) == ["moon"]
+
+
+BUBBLE_CAMERA = {
+    "station": "XYZ",
+    "latitude": -7,
+    "longitude": -36,
+    "filter": "630",
+    "clock_zone": "UTC",
+}
+
+
+def test_other_filters_never_join_a_bubble_camera(client, ask):
+    answer(client, *ask("XYZ_20240310_000000.png"), **BUBBLE_CAMERA)
+    others = [
+        "OH/XYZ_20240310_000100.png",
+        "5577/XYZ_20240310_000200.png",
+        "XYZ_20240310_000300_5725.png",
+    ]
+    assert sorted(form.origin.filter for form in ask(*others)) == ["557.7", "572.5", "OH"]
+    assert Frame.objects.count() == 1
+
+
+def test_a_fits_filter_wheel_is_several_cameras(client, alice, ask):
+    files = {
+        f"img_{i}.fits": fits(sky(), FILTER=name, DATE_OBS=f"2024-03-10T00:0{i}:00")
+        for i, name in enumerate(["OI6300", "OH-NIR", "Na", "BG"])
+    }
+    forms = client.get(ingest(alice, files).get_absolute_url()).context["questions"]
+    assert sorted(form.origin.filter for form in forms) == ["", "", "630.0", "OH"]
+
+
+@pytest.mark.parametrize(
+    "pattern", ["sky_20240310_00{0:02}00_0{1}.png", "DSC_1{1}_20240310_00{0:02}00.png"]
+)
+def test_a_counter_is_no_filter_and_no_camera(ask, pattern):
+    [form] = ask(*(pattern.format(i, 556 + i) for i in range(4)))
+    assert form.origin.filter == ""
+
+
+def test_a_counter_is_no_clock(ask):
+    [form] = ask(*(f"IMG_20240605_00{number}.png" for number in range(57, 62)))
+    assert (form.clues.needs_start, form.files_asked_about().count()) == (True, 5)
+
+
+def test_a_missing_number_leaves_a_gap_and_a_second_answer_counts_nothing_twice(client, ask):
+    for start, names in [("22:00:00", "0234"), ("22:00:10", "234")]:
+        [form] = ask(*(f"run/f00{number}.png" for number in names))
+        answer(client, form, **TROMSO, start_time=f"2024-01-05 {start}", cadence=60)
+        assert [time[-5:] for time in times_utc()] == ["00:00", "02:00", "03:00", "04:00"]
+
+
+def test_the_same_files_under_another_camera_name_count_once(client, ask):
+    for name in ("", "roof"):
+        [form] = ask("image-20240105220000.png")
+        answer(client, form, **TROMSO, instrument=name)
+    assert Frame.objects.count() == 1
+    assert "delete that night" in outcomes(form.upload)["image-20240105220000.png"][1]
+
+
+def test_a_header_whose_ut_is_really_local_time_can_be_overruled(client, ask):
+    answer(
+        client, *ask("a.fits", data=fits(sky(), DATE_OBS="2024-03-09T18:00:00")), **BUBBLE_CAMERA
+    )
+    setup = {"valid_from": "1950-01-01", "half_angle_deg": 90, "horizon_cut_deg": 0}
+    client.post(
+        Camera.objects.get().get_absolute_url(),
+        setup | {"clock_zone": "Etc/GMT+3", "clock_overrules": "on"},
+    )
+    work()
+    assert times_utc() == ["03-09 21:00:00"]

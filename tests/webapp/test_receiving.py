@@ -1,6 +1,10 @@
+import io
+from datetime import timedelta
 from urllib.parse import urlencode
 
 import pytest
+from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from classifier.readers import limits
 from tests.support.archive import ingest, outcomes, work
@@ -10,6 +14,8 @@ from webapp.accounts.models import Token
 from webapp.archive.models import Night, SourceFile
 from webapp.jobs.models import Job
 from webapp.uploads import receiving
+from webapp.uploads.models import Upload
+from worker.sweeper import sweep
 
 
 def start(client):
@@ -99,14 +105,34 @@ def test_a_night_grows_as_a_token_feeds_it(client, alice):
 
 def test_a_feed_is_asked_about_its_camera_once(as_alice):
     def feed(minute):
-        url = f"/api/uploads/{as_alice.put(f'/api/files/image-2024010522{minute}00.png', png(sky())).json()['id']}"
+        sent = as_alice.put(f"/api/files/image-2024010522{minute}00.png", png(sky()))
+        url = f"/api/uploads/{sent.json()['id']}"
         work()
         return url, as_alice.get(url).json()["questions"]
 
+    feed("09")
+    Upload.objects.update(created_at=timezone.now() - timedelta(1))
     url, [asked] = feed(10)
     answers = {"station": "TRO", "latitude": 69.6, "longitude": 18.9, "filter": "white"}
     url = f"{url}/questions/{asked['question']}"
     assert "clock_zone" in as_alice.post(url, answers, "application/json").json()["detail"]
     as_alice.post(url, answers | {"clock_zone": "UTC"}, "application/json")
     assert feed(11)[1] == []
-    assert Night.objects.get().summary.frames == 2
+    night = Night.objects.get()
+    assert night.summary.frames == 3
+
+    setup = {"valid_from": "1950-01-01", "half_angle_deg": 90, "horizon_cut_deg": 0}
+    as_alice.post(night.camera.get_absolute_url(), setup | {"clock_zone": "Europe/Oslo"})
+    sweep()
+    assert not night.jobs.open()  # a survey would find it empty, and delete it
+    work()
+    assert Night.objects.get(pk=night.pk).summary.start.hour == 21
+
+
+def test_sending_a_file_again_mends_its_stored_copy(as_alice):
+    put(as_alice, start(as_alice), b"frame", "a", stamp="1")
+    blobs.delete(sha256 := SourceFile.objects.get().sha256)
+    assert received(as_alice, start(as_alice), a="1") == []
+    default_storage.save(blobs.name_of(sha256), io.BytesIO(b"rot"))
+    put(as_alice, start(as_alice), b"frame", "a")
+    assert blobs.read_bytes(sha256) == b"frame"

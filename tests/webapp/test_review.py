@@ -3,7 +3,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.support.archive import body, export, ingest, label, work
-from tests.support.files import embrace_night, pgm, sky
+from tests.support.files import embrace_night, pgm, sky, tiff
 from webapp.archive.models import Camera, Frame, Label, Night
 from webapp.review import labelling, queue
 from webapp.training.models import ModelVersion
@@ -77,6 +77,13 @@ def test_a_label_survives_reprocessing_and_a_better_copy(as_alice, alice):
     assert [(row["file"], row["label"]) for row in export("frames")] == [(name, "cloudy")]
 
 
+def test_labels_follow_a_night_to_larger_copies(as_alice, alice, frames):
+    label(as_alice, frames, "empty")
+    large = tiff(sky("event").repeat(2, 0).repeat(2, 1))
+    ingest(alice, dict.fromkeys(embrace_night(["event"] * 8), large))
+    assert (Night.objects.get().width_px, numbers()) == (256, (0, 8))
+
+
 def import_table(client, text, encoding="utf-8"):
     file = SimpleUploadedFile("labels.csv", text.encode(encoding))
     return client.post("/api/labels.csv", {"file": file}).json()
@@ -89,6 +96,7 @@ ONE, TWO = "O6_CA_20240310_000000.tif", "O6_CA_20240310_000600.tif"
     ("text", "encoding"),
     [
         (f"file,label\n{ONE},empty\n{TWO},unsure\n", "utf-8"),
+        (f"note,file,label\n#N/A,{ONE},empty\n# none\n雲が多い、月,{TWO},unsure\n", "shift_jis"),
         (
             f"March;;\r\n;;\r\nFile;Frame;LABEL\r\n{ONE};0,0;Empty\r\n;;\r\n{TWO.lower()};;UNSURE\r\n",
             "utf-8-sig",
@@ -108,12 +116,14 @@ def test_a_table_as_a_spreadsheet_saves_it(as_alice, frames, text, encoding):
     ("row", "message"),
     [
         ("gone.tif,event", "line 3: gone.tif is in none of your nights"),
+        (f"{TWO},event,2023-01-01T00:00Z", "at that row's station and time"),
+        (f'{TWO},event,,"a note\nc.tif,event', "a quote that is never closed"),
         (f"{TWO},bubble", "line 3: 'bubble' is not one of"),
         (f"{ONE},event", "line 3: an earlier row calls this frame empty"),
     ],
 )
 def test_one_bad_row_imports_nothing(as_alice, frames, row, message):
-    assert message in import_table(as_alice, f"file,label\n{ONE},empty\n{row}")["detail"]
+    assert message in import_table(as_alice, f"file,label,time_utc\n{ONE},empty\n{row}")["detail"]
     assert labels() == []
 
 
@@ -172,5 +182,7 @@ def test_the_doubtful_frames_do_not_bias_the_accuracy(alice, camera):
 def test_nights_that_the_model_trained_on_do_not_count(alice, camera):
     answer(alice, Frame.objects.all())
     assert queue.accuracy(camera).rate == pytest.approx((0.75, 0.628, 0.842), abs=0.001)
-    ModelVersion.objects.update(manifest={"training_nights": [["CA", "2024-03-09"]]})
+    ModelVersion.objects.update(
+        manifest={"training_nights": [["CA", "third", "2024-03-10T00:30", "2024-03-10T00:30"]]}
+    )
     assert queue.accuracy(camera).frames == 0

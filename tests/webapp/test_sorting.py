@@ -206,3 +206,10 @@ def test_year_end_date_line_and_pole(as_alice, alice, latitude, longitude, time,
 def test_simulated_frames_stay_out_of_real_nights(alice):
     [(state, reason)] = outcomes(ingest(alice, {simulated_name(GILLAM): png(sky())})).values()
     assert (state, reason[:9]) == ("problem", "simulated")
+
+
+def test_large_previews_do_not_beat_deep_frames(alice):
+    large = png((sky() >> 8).astype(np.uint8).repeat(2, 0).repeat(2, 1))
+    files = embrace_night(QUIET)
+    ingest(alice, files | {f"quicklook/{name}.png": large for name in files})
+    assert Night.objects.get().width_px == 128

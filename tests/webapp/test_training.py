@@ -10,6 +10,7 @@ from classifier.starters import starter_path
 from classifier.training import model_file
 from tests.support.archive import body, export, ingest, label, work
 from tests.support.files import DARK_AT_CARIRI, embrace_night, zipped
+from webapp import blobs
 from webapp.archive.models import Camera, Frame, Label, Night
 from webapp.jobs.models import Job
 from webapp.keeping.models import Hold
@@ -69,7 +70,7 @@ def test_it_learns_from_people_only_and_forgets_no_class(admin_client, alice, co
     results = admin_client.get(version.get_absolute_url()).context["comparison"].results
     assert [scores[0]["value"] for scores in results["scores"]] == [1, 0]
     assert {frame["night"] for frame in version.heldout.frames}.isdisjoint(
-        n for _, n in version.training_nights
+        n for _, n, *_ in version.training_nights
     )
     registry.activate(version)
     add_nights(alice, [0], "CP")
@@ -109,6 +110,27 @@ def test_a_second_round_is_tested_on_nights_that_the_first_never_saw(
         2,
         comparison.results["frames"],
     )
+
+
+def test_a_cameras_own_model_is_the_one_to_beat(admin_client, corrected):
+    first = trained(admin_client)
+    registry.activate(first, [Camera.objects.get()])
+    label(admin_client, Frame.objects.filter(predicted="cloudy"), "cloudy or empty")
+    label(admin_client, Frame.objects.filter(predicted="empty"), "empty")
+    second = trained(admin_client)
+    assert admin_client.get(second.get_absolute_url()).context["comparison"].rival == first
+    assert "3 frame(s) labelled with a set of classes are left out" in second.runs.get().log
+
+
+def test_an_uploaded_copy_of_reviewed_nights_cannot_be_on_both_sides(admin_client, corrected):
+    files = {
+        frame.source.name: blobs.read_bytes(frame.source.sha256) for frame in Frame.objects.all()
+    }
+    table = "file,label,night\n" + "".join(f"{name},empty,UT {name[6:14]}\n" for name in files)
+    version = trained(
+        admin_client, data_set=upload_data_set(admin_client, files | {"labels.csv": table})
+    )
+    assert (len(version.heldout.frames), len(version.training_nights)) == (4, 2)
 
 
 def test_too_little_is_explained_before_anything_starts(admin_client, as_alice, alice):

@@ -49,7 +49,10 @@ def test_nothing_is_overwritten_and_damage_is_named(first, tmp_path):
     assert len(first.table("export", "frames")) == 4
     fresh = Nightglow(tmp_path, {"NIGHTGLOW_HOME": str(tmp_path / "fresh")})
     assert "not a whole backup" in fresh.run("restore", "night", status=1).stderr
+    assert "another archive" in fresh.run("backup", "one", status=1).stderr
     sha256 = tables(tmp_path / "one")["archive.SourceFile.jsonl"][0][1]
     next((tmp_path / "one").rglob(sha256)).write_bytes(b"rot")
     assert f"{sha256} is missing or damaged" in fresh.run("restore", "one", status=1).stderr
     assert f"{sha256} is missing" in fresh.run("doctor", status=1).stdout
+    first.run("backup", "one")
+    assert next((tmp_path / "one").rglob(sha256)).read_bytes().startswith(b"II*")

@@ -224,7 +224,9 @@ def test_two_people_upload_the_same_night_at_once(cluster, night):
 
 
 def test_a_model_activated_in_the_middle_of_a_night(cluster, night):
-    script = f"from webapp.training.registry import *; register(open({str(starter_path('bubbles'))!r}, 'rb').read() + b'0')"
+    path = cluster.folder / "other.ngmodel"
+    path.write_bytes(starter_path("bubbles").read_bytes() + b"0")
+    script = f"from webapp.training.registry import *; register(open('{path}', 'rb').read())"
     cluster.shell.run("django", "shell", "--command", script)
     first, second = (dict(list(night.files.items())[half::2]) for half in (0, 1))
     upload = cluster.upload(first)
@@ -271,6 +273,4 @@ def test_kills_at_random(cluster):
         finish(upload)
         check(cluster, night, upload)
     [(again,)] = cluster.query("SELECT COUNT(*) FROM jobs_job WHERE attempts > 1")
-    print(
-        f"\n{KILLS} kills, {len(nights)} nights, {again} jobs run again, {len(retried)} retried by hand"
-    )
+    print(f"\n{KILLS} kills, {len(nights)} nights, {again} jobs rerun, {len(retried)} failed first")

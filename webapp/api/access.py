@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from ninja import Schema
 from ninja.errors import HttpError
+from ninja.pagination import LimitOffsetPagination
 from ninja.security import HttpBearer, django_auth
 from pydantic import Field, create_model
 
@@ -27,6 +28,12 @@ class BearerToken(HttpBearer):
         return found
 
 
+class Paging(LimitOffsetPagination):
+    class Input(Schema):
+        limit: int = Field(100, ge=1, le=1000)
+        offset: int = Field(0, ge=0, lt=2**31)
+
+
 SIGNED_IN: list[Any] = [BearerToken(), django_auth]
 ANYONE: list[Any] = [*SIGNED_IN, lambda request: True]
 
@@ -37,7 +44,7 @@ def documented(form: type[forms.Form]) -> Any:
     def describe(field: forms.Field) -> str:
         choices = [str(value) for value, _ in getattr(field, "choices", []) if value]
         kinds = {forms.DateField: "as 2024-01-31", forms.BooleanField: "true or false"}
-        hint = ", ".join(choices) or kinds.get(type(field))
+        hint = ", ".join(choices) or next((v for k, v in kinds.items() if isinstance(field, k)), "")
         return ": ".join(str(part) for part in (field.label, hint) if part)
 
     fields: dict[str, Any] = {

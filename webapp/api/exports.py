@@ -6,6 +6,7 @@ from ninja import Query, Router
 from ninja.errors import HttpError
 
 from classifier.nights.climatology import Cell
+from classifier.training.label_tables import DataError
 from webapp.api.access import ANYONE, documented, valid
 from webapp.archive import exports
 from webapp.archive.models import Night
@@ -27,10 +28,16 @@ def build_table(
     name: str, form: ClimatologyFilter, visible: QuerySet[Night]
 ) -> tuple[Table, dict[str, str]]:
     """With what a netCDF file should say of it."""
-    nights = form.narrow(visible)
+    nights, reviewed_only = form.narrow(visible), form.cleaned_data["reviewed_only"]
+    if reviewed_only and name in ("nights", "events"):
+        raise DataError(
+            f"Only a climatology and frames can be limited to reviewed frames, not {name}."
+        )
     if name == "climatology":
         selection = Selection.of(form, visible)
         table, nights = selection.table(), selection.nights
+    elif name == "frames":
+        table = exports.frames_table(nights, visible, reviewed_only)
     else:
         table = labels_table(nights) if name == "labels" else exports.TABLES[name](nights, visible)
     return table, {"acknowledgement": exports.acknowledgement(nights)}

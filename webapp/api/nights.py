@@ -1,7 +1,7 @@
 from datetime import date, datetime
 from typing import Annotated, Any
 
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router, Schema
 from ninja.pagination import paginate
@@ -90,7 +90,7 @@ class HighlightOut(Schema):
     pinned: bool
 
 
-class NightChange(Schema):
+class NightChange(Schema, extra="forbid"):  # a mistyped embargo must not publish a night at once
     published: bool = False
     embargo_until: date | None = None
     pinned: bool = False
@@ -99,7 +99,9 @@ class NightChange(Schema):
 @router.get("/stations", response=list[StationOut], auth=ANYONE)
 @paginate
 def stations(request: HttpRequest) -> QuerySet[Station]:
-    return Station.objects.with_any_of(Night.objects.visible_to(request.user))
+    """It takes the filters of /nights."""
+    nights = valid(Search(request.GET)).narrow(Night.objects.visible_to(request.user))
+    return Station.objects.with_any_of(nights)
 
 
 @router.get("/nights", response=list[NightOut], auth=ANYONE)
@@ -147,8 +149,9 @@ def night_events(request: HttpRequest, pk: int) -> list[Event]:
 @paginate
 def highlights(request: HttpRequest, query: Annotated[SearchQuery, Query()]) -> QuerySet[Highlight]:  # type: ignore[valid-type]
     """The gallery's frames: pinned ones, then the latest."""
-    public = valid(Search(request.GET)).narrow(Night.objects.public())
+    public = (form := valid(Search(request.GET))).narrow(Night.objects.public())
     shown = Highlight.objects.filter(night__in=public).select_related(
         "frame", "night__camera__station"
     )
+    shown = shown.filter(Exists(form.matching(Frame.objects.filter(pk=OuterRef("frame")))))
     return shown.order_by("-pinned", "-night__date", "-score")

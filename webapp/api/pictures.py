@@ -6,11 +6,12 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Router
 from ninja.errors import HttpError
 
-from webapp.api.access import ANYONE
+from webapp.api.access import ANYONE, valid
 from webapp.archive import movies
 from webapp.archive.views import frames, nights, pictures
 from webapp.archive.views.finding import night_or_404
 from webapp.climatology import views as climatology
+from webapp.climatology.selection import ClimatologyFilter
 
 router = Router(auth=ANYONE)
 Extension = Literal["png", "pdf"]
@@ -24,6 +25,7 @@ def night_figure(request: HttpRequest, pk: int, extension: Extension) -> HttpRes
 @router.get("/climatology/figure.{extension}")
 def climatology_figure(request: HttpRequest, extension: Extension) -> HttpResponseBase:
     """It takes the filters of /climatology."""
+    valid(ClimatologyFilter(request.GET))
     return climatology.figure(request, extension)
 
 

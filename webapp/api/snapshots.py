@@ -56,7 +56,7 @@ def get_snapshot(request: HttpRequest, key: str) -> Snapshot:
 @router.post("/snapshots/{slug:key}/publish", response=SnapshotOut)
 def publish_snapshot(request: HttpRequest, key: str) -> Snapshot:
     """Only an admin can take this back."""
-    views.publish_snapshot(request, key)
+    snapshots.publish(views.own_frozen_or_404(request, key), signed_in(request))
     return get_snapshot(request, key)
 
 

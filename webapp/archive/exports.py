@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import fields
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from classifier.nights.sky_state import Sky
 from classifier.tasks import CLASSES, Thresholds
@@ -40,13 +40,14 @@ def nights_table(nights: Nights, visible: Nights) -> Table:
         ]
 
 
-def frames_table(nights: Nights, visible: Nights) -> Table:
+def frames_table(nights: Nights, visible: Nights, reviewed_only: bool = False) -> Table:
     same_name = ["predicted", "event_probability", "covered_s"]
     same_name += ["sun_altitude_deg", "moon_altitude_deg"]
     yield _header("file", "frame", "time_utc", "sky", "label", "confidence", "reviewed", *same_name)
     columns = ("source__name", "index", "time", "sky", "label", "confidence", "reviewed")
     for night, first, last in _summarized(nights):
-        for row in night.counted_frames().values_list(*columns, *same_name):
+        frames = night.counted_frames().filter(Q(reviewed=True) if reviewed_only else Q())
+        for row in frames.values_list(*columns, *same_name):
             # A person's label has no confidence.
             yield [*first, *row[:5], None if row[6] else row[5], *row[6:], *last]
 

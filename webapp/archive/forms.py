@@ -99,6 +99,8 @@ class Search(NightFilter):
             "confidence__lte": self.cleaned_data["max_confidence"],
             "reviewed": {"yes": True, "no": False}.get(self.cleaned_data["reviewed"]),
         }
+        if (lookups["confidence__gte"], lookups["confidence__lte"]) != (None, None):
+            lookups["predicted"] = F("label")  # a confidence is in the model's own answer
         return {lookup: value for lookup, value in lookups.items() if value is not None}
 
 

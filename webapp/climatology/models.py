@@ -34,13 +34,13 @@ class Snapshot(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
     query = models.JSONField()
     published = models.BooleanField(default=False)
+    withdrawn = models.BooleanField(default=False)  # by an admin
 
     # Set when it is frozen.
     frozen_at = models.DateTimeField(null=True)
     embargo_until = models.DateField(null=True)  # the latest of its nights'
     files = models.JSONField(default=dict)  # each name's hash
-    night_count = models.PositiveIntegerField(default=0)
-    private_night_count = models.PositiveIntegerField(default=0)
+    nights = models.JSONField(default=list)  # pairs of a night's id and its station's
     simulated = models.BooleanField(default=False)
     acknowledgement = models.TextField(blank=True)
 

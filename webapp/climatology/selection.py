@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import astuple, dataclass, fields
 from datetime import date
 from functools import cached_property, lru_cache
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from django import forms
@@ -18,19 +18,29 @@ from webapp.archive.forms import NightFilter
 from webapp.archive.models import Camera, Night, NightTally
 from webapp.tables import Table
 
+MEANINGS = dict.fromkeys(["on", "true", "yes", "1"], True)
+MEANINGS |= dict.fromkeys(["", "off", "false", "no", "0"], False)
 UNIX_DAY_ZERO = date(1970, 1, 1).toordinal()
 
 
-class ExportFilter(NightFilter):
-    simulated = forms.BooleanField(required=False, label="Simulated nights, not real ones")
+class Switch(forms.BooleanField):
+    """A check box that can be typed too. Django's takes `no` and `0` for yes."""
 
-    def narrow(self, nights: QuerySet[Night]) -> QuerySet[Night]:
-        narrowed = super().narrow(nights).filter(summary__isnull=False)
-        return narrowed.filter(camera__station__simulated=self.cleaned_data["simulated"])
+    class Box(forms.CheckboxInput):
+        def value_from_datadict(self, data: Any, files: Any, name: str) -> Any:
+            return MEANINGS.get(text := str(data.get(name) or "").lower(), text)
+
+    widget = Box
+
+    def to_python(self, value: Any) -> bool:
+        if not isinstance(value, bool):
+            raise forms.ValidationError("Write true or false.")
+        return value
 
 
-class ClimatologyFilter(ExportFilter):
-    reviewed_only = forms.BooleanField(required=False, label="Only frames that a person reviewed")
+class ClimatologyFilter(NightFilter):
+    simulated = Switch(required=False, label="Simulated nights, not real ones")
+    reviewed_only = Switch(required=False, label="Only frames that a person reviewed")
     min_hours = forms.FloatField(
         required=False,
         label="Usable hours that a night needs",
@@ -38,6 +48,10 @@ class ClimatologyFilter(ExportFilter):
         max_value=24,
         widget=forms.NumberInput({"placeholder": f"{MIN_USABLE_HOURS:g}"}),
     )
+
+    def narrow(self, nights: QuerySet[Night]) -> QuerySet[Night]:
+        narrowed = super().narrow(nights).filter(summary__isnull=False)
+        return narrowed.filter(camera__station__simulated=self.cleaned_data.get("simulated", False))
 
 
 @dataclass
@@ -59,8 +73,8 @@ class Selection:
         return cls(
             task,
             nights.filter(camera__task_name=task.name),
-            asked["simulated"],
-            asked["reviewed_only"],
+            asked.get("simulated", False),
+            asked.get("reviewed_only", False),
             MIN_USABLE_HOURS if asked.get("min_hours") is None else asked["min_hours"],
         )
 

@@ -43,7 +43,11 @@ def climatology(request: HttpRequest) -> HttpResponse:
         "query": query.urlencode(),
         "has_simulated": any(station.simulated for station in stations),
         "min_nights": MIN_NIGHTS,
-        "tables": ["climatology", "nights", "events", "frames"],
+        "tables": [
+            "climatology",
+            "frames",
+            *([] if selection.reviewed_only else ["nights", "events"]),
+        ],
         "snapshots": Snapshot.objects.filter(owner=request.user.pk or 0).order_by("-pk"),
     }
     if selection.by("station"):
@@ -100,6 +104,7 @@ def snapshot(request: HttpRequest, key: str) -> HttpResponse:
     context = {
         "snapshot": snapshot,
         "files": sorted(snapshot.files.items()),
+        "private_night_count": len(snapshots.private_nights(snapshot)),
         "job": snapshots.jobs_for(snapshot).first(),
         "can_edit": Snapshot.objects.editable_by(request.user).filter(key=key).exists(),
     }
@@ -117,12 +122,21 @@ def snapshot_file(request: HttpRequest, key: str, name: str) -> HttpResponseBase
 @require_POST
 @login_required
 def publish_snapshot(request: HttpRequest, key: str) -> HttpResponse:
-    """Its address may then be in print, so only an admin can take it back."""
-    snapshots_of_mine = Snapshot.objects.editable_by(request.user).exclude(frozen_at=None)
-    snapshot = get_object_or_404(snapshots_of_mine, key=key)
-    snapshot.published = not (request.user.is_superuser and request.POST.get("published") == "no")
-    snapshot.save(update_fields=["published"])
+    snapshot = own_frozen_or_404(request, key)
+    if request.user.is_superuser and request.POST.get("published") == "no":
+        Snapshot.objects.filter(key=key).update(published=False, withdrawn=True)
+        return redirect(snapshot)
+    try:
+        snapshots.publish(snapshot, signed_in(request))
+    except snapshots.SnapshotError as error:
+        messages.warning(request, str(error))
     return redirect(snapshot)
+
+
+def own_frozen_or_404(request: HttpRequest, key: str) -> Snapshot:
+    return get_object_or_404(
+        Snapshot.objects.editable_by(request.user).exclude(frozen_at=None), key=key
+    )
 
 
 @require_POST

@@ -3,12 +3,14 @@
 import os
 import threading
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 
 from django.core.files import File
+from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import connection
 from django.db.models.functions import Now
@@ -20,6 +22,7 @@ from webapp.keeping.dump import BackupError
 from webapp.keeping.models import Pause
 
 TABLES = "tables.zip"
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError)
 PAUSE = timedelta(minutes=10)
 
 
@@ -27,6 +30,10 @@ def back_up(folder: Path) -> list[str]:
     """Safe while the site runs. It copies only new files, and returns what it could not."""
     if folder.exists() and any(folder.iterdir()) and not (folder / "files").is_dir():
         raise BackupError(f"{folder} has other things in it. Choose a new folder")
+    if (folder / TABLES).exists() and _archive_in(folder) not in (None, dump.archive_identity()):
+        raise BackupError(
+            f"{folder} holds another archive's backup. Check NIGHTGLOW_HOME, or choose a new folder"
+        )
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     (folder / "files").mkdir(exist_ok=True)
     copies, partial = blobs.DurableFolder(folder / "files"), folder / f"{TABLES}.partial"
@@ -40,7 +47,7 @@ def back_up(folder: Path) -> list[str]:
         problems = [
             f"{user}: its file {sha256} is missing or damaged"
             for sha256, user in needed.items()
-            if not (copies.exists(blobs.name_of(sha256)) or _copy(sha256, copies))
+            if not _copy(sha256, copies)
         ]
     partial.replace(folder / TABLES)  # last, so that an interrupted backup leaves the earlier one
     return problems
@@ -51,6 +58,8 @@ def restore(folder: Path) -> list[str]:
     try:
         with zipfile.ZipFile(folder / TABLES) as archive:
             contents = dump.read_contents(archive)
+            if damaged := archive.testzip():
+                raise zipfile.BadZipFile(f"{damaged} is damaged")
             if dump.holds_work():
                 raise BackupError("This archive is in use. Restore into a new home or database")
             problems = [
@@ -59,19 +68,31 @@ def restore(folder: Path) -> list[str]:
                 if not _put_back(folder / "files" / blobs.name_of(sha256))
             ]
             dump.load(archive, contents)
-    except (FileNotFoundError, zipfile.BadZipFile, KeyError) as error:
+    except (FileNotFoundError, *DAMAGE) as error:
         raise BackupError(f"{folder} is not a whole backup: {error}") from error
     call_command("migrate", verbosity=0, interactive=False)
     return problems
 
 
 def _copy(sha256: str, copies: blobs.DurableFolder) -> bool:
+    name = blobs.name_of(sha256)
     if not blobs.exists(sha256):
-        return False
+        return copies.exists(name)
+    if copies.exists(name) and copies.size(name) == default_storage.size(name):
+        return True
     with blobs.open_blob(sha256) as stream:
         if whole := blobs.hash_of(stream) == sha256:
-            copies.save(blobs.name_of(sha256), File(stream))
-    return whole
+            copies.save(name, File(stream))
+    return whole or copies.exists(name)
+
+
+def _archive_in(folder: Path) -> str | None:
+    """None if its tables are damaged, and so are no loss."""
+    try:
+        with zipfile.ZipFile(folder / TABLES) as archive:
+            return str(dump.read_contents(archive)["archive"])
+    except DAMAGE:
+        return None
 
 
 def _put_back(path: Path) -> bool:

@@ -12,6 +12,8 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from webapp.training.models import ModelVersion
+
 FORMAT_VERSION = 1
 PASSING = {"sessions.Session", "jobs.Worker", "keeping.Pause", "accounts.FailedSignIn"}
 ROWS_AT_ONCE = 5000
@@ -31,11 +33,17 @@ def write(archive: ZipFile, file_hashes: list[str]) -> None:
                     member.write(json.dumps(row, default=_as_text).encode() + b"\n")
     contents = {
         "format_version": FORMAT_VERSION,
+        "archive": archive_identity(),
         "migrations": MigrationExecutor(connection).loader.graph.leaf_nodes(),
         "tables": tables,
         "files": file_hashes,
     }
     archive.writestr("contents.json", json.dumps(contents))
+
+
+def archive_identity() -> str:
+    """The microsecond at which it was first set up, which a restore keeps."""
+    return ModelVersion.objects.earliest("pk").created_at.isoformat()
 
 
 def read_contents(archive: ZipFile) -> dict[str, Any]:

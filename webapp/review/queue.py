@@ -11,8 +11,8 @@ from typing import Any
 from django.db.models import Max, QuerySet
 
 from classifier.tasks import OR
-from classifier.training.datasets import among
 from classifier.training.label_tables import UNSURE
+from classifier.training.seen_nights import SeenNights
 from webapp.archive.models import Camera, Frame
 from webapp.review.models import Sample
 from webapp.training import registry
@@ -66,7 +66,7 @@ def accuracy(camera: Camera) -> Accuracy:
     if len(of_all) >= min(len(answered), CAUGHT_UP_FRAMES):
         answered, sample.last_frame_id = of_all, newest
         sample.save()
-    trained_on = among(model.training_nights)
+    trained_on = SeenNights(model.training_nights).includes
     fair = [
         row
         for row in answered

@@ -1,11 +1,14 @@
 """Labels as CSV, in and out."""
 
 from collections import defaultdict
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from django.db.models import QuerySet
 
+from classifier.readers.names import parse_name
 from classifier.tasks import TASKS
 from classifier.training.label_tables import DataError, parse_file, parse_index, read_table
 from webapp.accounts.models import User
@@ -50,7 +53,7 @@ def _base(name: str) -> str:
 
 def _frames_by_name(user: User, wanted: set[str]) -> dict[str, list[Any]]:
     camera = ("night__camera__task_name", "night__camera__station__code")
-    columns = ("pk", "source__name", "index", "review__name", *camera)
+    columns = ("pk", "source__name", "index", "time", "night__date", "review__name", *camera)
     found = defaultdict(list)
     for frame in labelling.editable_frames(user).values_list(*columns, named=True).iterator():
         if (name := frame.source__name.rpartition("/")[2].lower()) in wanted:
@@ -66,14 +69,23 @@ def _frame_for(place: str, row: dict[str, str], namesakes: list[Any]) -> Any:
         for frame in namesakes
         if index in (None, frame.index) and station in ("", frame.night__camera__station__code)
     ]
+    with suppress(ValueError):
+        if (time := datetime.fromisoformat(row.get("time_utc", ""))).tzinfo:
+            frames = [frame for frame in frames if abs(frame.time - time) < timedelta(seconds=1)]
+    with suppress(ValueError):
+        # A name without a time may be used again every night.
+        night = date.fromisoformat(row.get("night", ""))
+        if parse_name(path).time is None and not row.get("time_utc"):
+            frames = [frame for frame in frames if frame.night__date == night]
     # Folders matter only where they tell namesakes apart.
     frames = [f for f in frames if f"/{f.source__name}".endswith(f"/{path}")] or frames
     if not frames:
+        when = ", at that row's station and time" if namesakes else ""
         which = "" if index is None else f"frame {index} of "
-        raise DataError(f"{place}: {which}{path} is in none of your nights")
+        raise DataError(f"{place}: {which}{path} is in none of your nights{when}")
     if len(frames) > 1:
         raise DataError(
             f"{place}: {path} could be {len(frames)} frames. "
-            "Add its folder, or a column `frame` (from 0) or `station`"
+            "Add its folder, or a column `frame` (from 0), `station` or `time_utc`"
         )
     return frames[0]

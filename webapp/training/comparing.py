@@ -19,7 +19,10 @@ MAX_REVIEWED_FRAMES = 2000
 
 
 def usual_rival(version: ModelVersion) -> ModelVersion:
-    """The active model; for that one itself, the one that it replaced."""
+    """The one that it would replace; or, once it is active, the one that it did."""
+    run = version.runs.select_related("rival").last()
+    if run and run.rival != version and run.rival.camera_set.exists():
+        return run.rival
     if not version.active:
         return registry.active(version.task)
     replaced = version.activations.exclude(active_before=version).order_by("pk").last()

@@ -1,5 +1,6 @@
 """Which models there are, and which serves each camera."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -35,7 +36,10 @@ def register(data: bytes, held_out: Sequence[dict[str, Any]] = (), **flags: bool
 def register_starters() -> None:
     """An upgrade adds its starters, and never changes the model behind an archive's numbers."""
     for task in TASKS:
-        version = register(starter_path(task).read_bytes(), starter=True)
+        data = starter_path(task).read_bytes()
+        version = ModelVersion.objects.filter(sha256=hashlib.sha256(data).hexdigest()).first()
+        if version is None or not blobs.exists(version.sha256):
+            version = register(data, starter=True)
         if not ModelVersion.objects.filter(task=task, active=True).exists():
             _make_active(version)
 

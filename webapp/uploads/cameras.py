@@ -4,8 +4,6 @@ import hashlib
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from django.db.models import QuerySet
-
 from classifier.readers import Origin
 from classifier.readers.names import folder_kind
 from classifier.readers.stations import EMBRACE_NORTH_DEG
@@ -46,9 +44,13 @@ class Clues:
         place = (
             None if origin.latitude_deg is None else [round(deg) for deg in origin.place_deg or ()]
         )
-        camera = origin.station, origin.instrument, origin.filter, place
+        camera = origin.station, signature(origin), place
         parts = camera, self.needs_zone, self.needs_start, self.needs_cadence, folder
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def signature(origin: Origin) -> list[str]:
+    return [origin.instrument, origin.filter, origin.filter_note]
 
 
 def recognize(origin: Origin, upload: Upload) -> Camera | None:
@@ -63,14 +65,11 @@ def recognize(origin: Origin, upload: Upload) -> Camera | None:
     return naming[0] if len(naming) == 1 and not _moved(naming[0], origin) else None
 
 
-def cameras_like(origin: Origin, upload: Upload) -> QuerySet[Camera]:
+def cameras_like(origin: Origin, upload: Upload) -> list[Camera]:
     """The uploader's own cameras whose files are named like this, latest first."""
     stations = Station.objects.editable_by(upload.owner) if upload.owner else Station.objects.all()
-    cameras = Camera.objects.filter(
-        instrument=origin.instrument, station__in=stations.filter(simulated=False)
-    )
-    cameras = cameras.filter(filter=origin.filter) if origin.filter else cameras
-    return cameras.select_related("station").order_by("-pk")
+    cameras = Camera.objects.filter(station__in=stations.filter(simulated=False)).order_by("-pk")
+    return [c for c in cameras.select_related("station") if signature(origin) in c.signatures]
 
 
 def is_at(place: Station | Camera, latitude_deg: float, longitude_deg: float) -> bool:

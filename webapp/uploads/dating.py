@@ -39,7 +39,7 @@ def clock_times(
             return None
         times = [start + timedelta(seconds=file.cadence_s * i) for i in range(len(times))]
     local = [time for time in times if time and not time.tzinfo and time.year in PLAUSIBLE_YEARS]
-    return times if all(map(camera.zone_at, local)) else None
+    return times if all(camera.setup_at(time).clock_zone for time in local) else None
 
 
 def in_utc(time: datetime | None, camera: Camera) -> datetime:
@@ -48,4 +48,5 @@ def in_utc(time: datetime | None, camera: Camera) -> datetime:
         raise ValueError("it has no time that could be read")
     if time.year not in PLAUSIBLE_YEARS:
         raise ValueError(f"it is dated {time.date()}, so the camera's clock was wrong")
-    return to_utc(time, "" if time.tzinfo else camera.zone_at(time))
+    setup = camera.setup_at(time)
+    return to_utc(time.replace(tzinfo=None) if setup.clock_overrules else time, setup.clock_zone)

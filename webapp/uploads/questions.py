@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -15,7 +16,14 @@ from classifier.readers.names import filter_name
 from classifier.tasks import TASKS, tasks_for
 from webapp.archive.models import Camera, Station
 from webapp.database import update_rows
-from webapp.uploads.cameras import Clues, NotYoursError, add_first_setup, cameras_like, is_at
+from webapp.uploads.cameras import (
+    Clues,
+    NotYoursError,
+    add_first_setup,
+    cameras_like,
+    is_at,
+    signature,
+)
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.receiving import queue_reading
 
@@ -152,17 +160,23 @@ class CameraForm(forms.Form):
             camera.station.save()
         camera.station.admit(upload.owner)
         camera.date_order = camera.date_order or answers.get("date_order", "")
+        if signature(self.origin) not in camera.signatures:
+            camera.signatures.append(signature(self.origin))
         camera.save()
         if new or not camera.setups.exists():
             add_first_setup(camera, self.origin)
         camera.setups.filter(clock_zone="").update(clock_zone=answers.get("clock_zone", ""))
-        files = self.files_asked_about()
-        files.update(camera=camera, cadence_s=answers.get("cadence"))
         if "start_time" in answers:
-            _set_starts(files, answers["start_time"], timedelta(seconds=answers["cadence"]))
-        queue_reading(upload, files)
-        upload.answers[self.question] = camera.pk
-        upload.save(update_fields=["answers"])
+            cadence = timedelta(seconds=answers["cadence"])
+            _set_starts(self.files_asked_about(), answers["start_time"], cadence)
+        # A feed starts a new upload each day, and the question may be open in several.
+        same_feed = Upload.objects.filter(owner=upload.owner, feed=upload.feed).order_by("pk")
+        for each in same_feed if upload.feed and "start_time" not in answers else [upload]:
+            files = each.files.filter(state__in=UploadedFile.ASKING, question=self.question)
+            files.update(camera=camera, cadence_s=answers.get("cadence"))
+            queue_reading(each, files)
+            each.answers[self.question] = camera.pk
+            each.save(update_fields=["answers"])
 
     def _camera(self) -> Camera:
         answers, origin = self.cleaned_data, self.origin
@@ -212,7 +226,7 @@ class CameraForm(forms.Form):
 
     def _suggestions(self) -> dict[str, Any]:
         """The last answer for files named like these, to confirm or change."""
-        camera = cameras_like(self.origin, self.upload).first()
+        camera = next(iter(cameras_like(self.origin, self.upload)), None)
         if camera is None:
             return {"instrument": self.origin.instrument}
         return {
@@ -236,14 +250,23 @@ def _has_zones(camera: Camera) -> bool:
     return {bool(setup.clock_zone) for setup in camera.setups.all()} == {True}
 
 
+def _steps(names: list[str]) -> list[int]:
+    """From each name's counter to the next; all 1 unless they mostly count up by one."""
+    parts = [re.fullmatch(r"(.*?)(\d{1,9})(\D*(?:\.\w+)?)", name) for name in names]
+    numbers = [int(part[2]) for part in parts if part]
+    steps = [later - earlier for earlier, later in pairwise(numbers)]
+    alike = len({part and (part[1], part[3]) for part in parts}) == 1
+    return [*steps, 1] if alike and 1 in steps and min(steps) > 0 else [1] * len(names)
+
+
 def _set_starts(files: QuerySet[UploadedFile], time: datetime, cadence: timedelta) -> None:
-    """In the order that a person would put them: 9 before 10."""
+    """In the order that a person would put them: 9 before 10. A missing number leaves a gap."""
 
     def counted(file: UploadedFile) -> str:
         return re.sub(r"\d+", lambda number: number[0].zfill(20), file.name.lower())
 
     ordered = sorted(files, key=counted)
-    for file in ordered:
+    for file, step in zip(ordered, _steps([file.name for file in ordered]), strict=True):
         file.start_clock = time.isoformat()
-        time += cadence * file.frame_count
+        time += cadence * file.frame_count * step
     update_rows(UploadedFile, ["start_clock"], ((file.start_clock, file.pk) for file in ordered))

@@ -93,7 +93,10 @@ def resume(upload: Upload, stamps: Mapping[str, str]) -> set[str]:
     """Adds those of these files that its owner has sent before, and returns their names."""
     _lock_open(upload)
     blobs.confirm([])
-    known = {file.name: file for file in sent_before(upload.owner_id, stamps)}
+    earlier = sent_before(upload.owner_id, stamps)
+    known = {
+        file.name: file for file in earlier if file.source and blobs.exists(file.source.sha256)
+    }
     if upload.file_count + len(known) > limits.MAX_FILES:
         raise RefusedError(limits.TOO_MANY_FILES)
     for file in known.values():

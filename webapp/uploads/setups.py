@@ -30,7 +30,7 @@ GROUPS = {
         "shortest_event_min",
         "nominal_cadence_s",
     ],
-    "Time": ["clock_zone", "valid_from"],
+    "Time": ["clock_zone", "clock_overrules", "valid_from"],
 }
 
 
@@ -79,6 +79,8 @@ class SetupForm(forms.ModelForm[Setup]):
                 raise forms.ValidationError("The disc's centre lies outside the picture.")
         if values.get("mirrored") and values.get("north_deg") is None:
             self.add_error("north_deg", "A mirror means nothing without north.")
+        if values.get("clock_overrules") and not values.get("clock_zone"):
+            self.add_error("clock_zone", "Choose the clock that the files are really on.")
         return values
 
     def apply(self) -> int:
@@ -107,7 +109,8 @@ def changing(camera: Camera) -> Iterator[list[Night]]:
             old, new = before.setup_on(night.date), after.setup_on(night.date)
             affected += [night] * (old.values != new.values)
             # Without a zone before, its frames all had one of their own.
-            retimed += [night] * (old.clock_zone not in ("", new.clock_zone))
+            matters = bool(old.clock_zone or new.clock_overrules)
+            retimed += [night] * (matters and _clock(old) != _clock(new))
         Night.objects.filter(pk__in=[night.pk for night in affected]).mark_changed()
         if _zones(before) != _zones(after):
             _date_anew(camera, retimed)
@@ -118,7 +121,11 @@ def _with_setups(camera: Camera) -> Camera:
 
 
 def _zones(camera: Camera) -> set[object]:
-    return {(setup.valid_from, setup.clock_zone) for setup in camera.setups.all()}
+    return {(setup.valid_from, _clock(setup)) for setup in camera.setups.all()}
+
+
+def _clock(setup: Setup) -> tuple[str, bool]:
+    return setup.clock_zone, setup.clock_overrules
 
 
 def _date_anew(camera: Camera, nights: list[Night]) -> None:

@@ -7,12 +7,12 @@ from functools import cache
 
 from django.db.models import F, prefetch_related_objects
 
-from classifier.nights.calendar import night_of
+from classifier.nights.calendar import night_of, to_utc
 from classifier.readers import Origin
 from classifier.readers.names import STRAY, STRAY_REASON
 from classifier.simulation import is_simulated
 from classifier.sky.ephemeris import sun_and_moon
-from webapp.archive.models import Camera, Frame, Night
+from webapp.archive.models import Camera, Frame, Night, SourceFile
 from webapp.uploads import dating, receiving
 from webapp.uploads.cameras import NotYoursError, recognize
 from webapp.uploads.contents import Contents
@@ -31,8 +31,15 @@ class Sorter:
         self.upload = upload
         self.nights: dict[tuple[int, date], NightFrames] = {}
         self.camera = cache(self._camera)
+        self.held: dict[tuple[str, str, int], Frame] = {}
 
     def sort(self, found: list[tuple[UploadedFile, Contents]]) -> None:
+        hashes = [file.source.sha256 for file, _ in found if file.source]
+        held = Frame.objects.filter(source__sha256__in=hashes, index=0)
+        self.held = {
+            (*_identity(frame.source), frame.night.camera.station_id): frame
+            for frame in held.select_related("source", "night__camera__station")
+        }
         for file, contents in found:
             file.state, file.reason = self._outcome(file, contents)
             file.frame_count = len(contents.frames)
@@ -98,6 +105,12 @@ class Sorter:
             file.question, file.clues = question, asdict(clues)
             undated = camera or clues.needs_start
             return State.UNDATED if undated else State.UNKNOWN_CAMERA, ""
+        # Answered in another way than last time, the same file would count twice.
+        twin = file.source and self.held.get((*_identity(file.source), camera.station_id))
+        if isinstance(twin, Frame) and not _agrees(
+            twin, camera, times[0] if clues.needs_start else None
+        ):
+            return State.DUPLICATE, f"it is in {twin.night}; delete that night to add it anew"
         return self._add_frames(file, contents, times, camera)
 
     def _camera(self, known_id: int | None, origin: Origin) -> Camera | None:
@@ -144,6 +157,16 @@ class Sorter:
             self.upload.nights.add(night)
             self.nights[camera.pk, day] = NightFrames(night)
         return self.nights[camera.pk, day]
+
+
+def _agrees(held: Frame, camera: Camera, start: datetime | None) -> bool:
+    zone = start and camera.setup_at(start).clock_zone
+    same_start = start is None or to_utc(start, zone or "UTC", strict=False) == held.time
+    return held.night.camera == camera and same_start
+
+
+def _identity(source: SourceFile) -> tuple[str, str]:
+    return source.sha256, source.name.rpartition("/")[2]
 
 
 def _unreadable(name: str, problem: str) -> Outcome:

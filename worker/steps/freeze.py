@@ -20,6 +20,7 @@ from webapp.archive.models import Label, Night, SourceFile
 from webapp.climatology.figure import draw_climatology
 from webapp.climatology.models import Snapshot
 from webapp.climatology.selection import ClimatologyFilter, Selection
+from webapp.climatology.snapshots import SnapshotError, check_ready
 from webapp.database import frozen_view
 from webapp.downloads import write_table
 from webapp.jobs.models import Job
@@ -37,10 +38,12 @@ def run(job: Job) -> Save:
         return lambda: None
     with frozen_view():
         visible = Night.objects.visible_to(snapshot.owner)
-        selection = Selection.of(ClimatologyFilter(snapshot.query), visible)
+        selection = Selection.of(form := ClimatologyFilter(snapshot.query), visible)
+        try:
+            check_ready(form, selection, visible)
+        except SnapshotError as error:
+            raise HopelessError(str(error)) from error
         nights = list(selection.nights.select_related("camera__station", "summary").order_by("pk"))
-        if not nights:
-            raise HopelessError("No nights match any longer.")
         _describe(snapshot, selection, nights)
         sources = SourceFile.objects.filter(frames__night__in=selection.nights, frames__sky__gt="")
         inputs = list(
@@ -65,8 +68,7 @@ def run(job: Job) -> Save:
 
 def _describe(snapshot: Snapshot, selection: Selection, nights: list[Night]) -> None:
     snapshot.frozen_at, snapshot.simulated = timezone.now(), selection.simulated
-    snapshot.night_count = len(nights)
-    snapshot.private_night_count = sum(not night.is_public for night in nights)
+    snapshot.nights = [(night.pk, night.camera.station_id) for night in nights]
     embargoes = (night.embargo_until for night in nights if night.embargo_until)
     snapshot.embargo_until = max(embargoes, default=None)
     snapshot.acknowledgement = exports.acknowledgement(selection.nights)

@@ -1,9 +1,11 @@
 """Files -> frames in nights; and archives -> more files to read."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from classifier.readers import RawFrame, UnreadableFileError, looks_readable, read_frames
 from classifier.readers.archives import Allowance, LimitError, is_archive, members
+from classifier.readers.counters import Counters, is_a_networks
 from webapp import blobs
 from webapp.archive.models import SourceFile
 from webapp.jobs.models import Job
@@ -14,12 +16,18 @@ from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.sorting import Sorter
 from worker.steps import Save
 
+FEED_NAMES = 500
+
 
 def run(job: Job) -> Save:
     upload = Upload.objects.get(jobs=job)
     allowance = receiving.allowance(upload)
     files = UploadedFile.objects.filter(pk__in=job.items).select_related("source", "camera")
-    found = [(f, _examine(f.source, allowance)) for f in files.order_by("name") if f.source]
+    plain = not all(map(is_a_networks, files.values_list("name", flat=True)))
+    counters = _counters(upload, upload.created_at, upload.file_count) if plain else Counters([])
+    found = [
+        (f, _examine(f.source, allowance, counters)) for f in files.order_by("name") if f.source
+    ]
 
     def save() -> None:
         sorter = Sorter(Upload.objects.select_for_update(no_key=True).get(jobs=job))
@@ -29,10 +37,17 @@ def run(job: Job) -> Save:
     return save
 
 
-def _examine(source: SourceFile, allowance: Allowance) -> Contents:
+@lru_cache(maxsize=1)
+def _counters(upload: Upload, *version: object) -> Counters:
+    """Anew whenever files are added, which for a feed is all the time."""
+    names = upload.files.values_list("name", flat=True)
+    return Counters(names.order_by("-pk")[:FEED_NAMES] if upload.feed else names)
+
+
+def _examine(source: SourceFile, allowance: Allowance, counters: Counters) -> Contents:
     with blobs.open_blob(source.sha256) as stream:
         if not is_archive(source.name, stream):
-            return _contents(read_frames(source.name, stream))
+            return _contents(read_frames(counters.without(source.name), stream))
         unpacked: list[Unpacked] = []
         try:
             for member in members(source.name, stream, allowance):

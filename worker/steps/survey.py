@@ -1,13 +1,14 @@
 """A night's frames -> its frame size, its disc, and the jobs that will classify it."""
 
 import math
+from datetime import timedelta
 
-from django.db.models import Count, Q
+from django.db.models import Count, Max, Q
 
 from classifier.sky.disc import Disc
 from classifier.sky.disc_finding import find_disc
 from classifier.sky.horizon import sky_share
-from webapp.archive.models import Night, Prediction
+from webapp.archive.models import Label, Night, Prediction
 from webapp.archive.pixels import with_pixels
 from webapp.jobs import ledger, workers
 from webapp.jobs.models import Job
@@ -56,16 +57,27 @@ def run(job: Job) -> Save:
             night.model, night.awaits_model = registry.model_for(current.camera), False
         night.surveyed_revision = night.revision
         night.save(update_fields=[*changed, "model", "awaits_model", "surveyed_revision"])
+        _carry_labels(night)
         _queue_classifying(night)
 
     return save
 
 
 def _usual_size(night: Night) -> tuple[int, int]:
-    """The commonest; but full-size frames beat their previews even if a few are missing."""
-    counts = night.frames.values_list("height_px", "width_px").annotate(frames=Count("pk"))
-    most = max(frames for _, _, frames in counts)
-    return max((height, width) for height, width, frames in counts if frames >= 0.9 * most)
+    """The commonest; but deeper or larger frames beat their previews even if a few are missing."""
+    sizes = night.frames.values_list("height_px", "width_px").annotate(Max("bits"), Count("pk"))
+    most = max(frames for *_, frames in sizes)
+    return max((bits, height, width) for height, width, bits, n in sizes if n >= 0.9 * most)[1:]
+
+
+def _carry_labels(night: Night) -> None:
+    """From frames that are now set aside for their size, to the copies that count."""
+    for label in Label.objects.filter(frame__in=night.odd_frames()).select_related("frame"):
+        second = label.frame.time.replace(microsecond=0)  # type: ignore[union-attr]
+        during = night.sky_frames().filter(time__gte=second, time__lt=second + timedelta(seconds=1))
+        if len(during) == 1 and not hasattr(copy := during[0], "review"):
+            label.frame, label.source_id, label.index = copy, copy.source_id, copy.index
+            label.save()
 
 
 def _find_disc(night: Night) -> Disc:

@@ -44,7 +44,6 @@ def run(job: Job) -> Save:
         except DataError as error:
             raise HopelessError(str(error)) from error
     reporter.say(f"Right on {scores[0].value:.1%} of {len(held_out)} held-out frames.")
-    blobs.store_bytes(saved)
 
     def save() -> None:
         version = registry.register(saved, held_out)

@@ -30,6 +30,9 @@ from classifier.readers.names import filter_name, folder_kind, parse_name
         ("20210205_0600_gill_rgb-04_full.h5", "TREx GILL colour", "2021-02-05T06:00Z"),
         ("20250101_0600_atha_smile-31_rgb-full.h5", "SMILE ATHA colour", "2025-01-01T06:00Z"),
         ("20220307_0600_gill_blue-814_full.pgm.bz2", "TREx GILL 427.8", "2022-03-07T06:00Z"),
+        ("asi_20240310_0630_010404.png", "630.0", "2024-03-10T01:04:04"),
+        ("asi_20240605_1500ms_010404.png", "", "2024-06-05T01:04:04"),
+        ("2024/0630/asi_20240630_0104.png", "", "2024-06-30T01:04"),
         ("ccd1_20260410_132648.jpg", "", "2026-04-10T13:26:48"),
         ("C62_120124110836_0030.TIF", "OMTI", "2012-01-24T11:08:36Z"),
         ("LYR-Sony-020120_012338-ql.jpg", "KHO LYR colour", "2020-01-02T01:23:38Z"),
@@ -68,6 +71,8 @@ def test_darks():
     assert parse_name("O6-DARK_CA_20160211_232747.tif").dark
     assert parse_name("20180403_0600_gill_rego-652_6300_dark.pgm.gz").dark
     assert parse_name("night/Darks/O6_CA_20160211_232747.tif").dark
+    for place in ("darks/20240310/", "Dark frames/", "darks.zip/", "darkframe_"):
+        assert parse_name(f"{place}a_20160211_232747.tif").dark
     assert not parse_name("dark-site/dark-sky_20160211_232747.tif").dark
 
 

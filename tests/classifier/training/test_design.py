@@ -26,7 +26,7 @@ def test_the_starter_is_never_tested_on_its_own_nights(reference):
     new = LabelledFrame(Path("nya6_20260101_220000_6300_cal.png"), frozenset({"arc"}), "2026-01-01")
     plan = design(known + DataSet(AURORA, [new]))
     assert (plan.with_starter, plan.test.frames) == (True, [new])
-    elsewhere = replace(new, path=Path("20141020_0600_gill_themis19.png"), night="2014-10-19")
+    elsewhere = replace(new, path=Path("20141019_1753_gill_themis19.png"), night="2014-10-19")
     assert not DataSet(AURORA, [elsewhere]).seen_in(plan.training_nights).any()
 
 

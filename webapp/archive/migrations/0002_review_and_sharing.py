@@ -158,6 +158,14 @@ class Migration(migrations.Migration):
                 ),
                 ("clock_zone", models.CharField(blank=True, max_length=64, verbose_name="clock")),
                 (
+                    "clock_overrules",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Take all their times as on that clock.",
+                        verbose_name="the files' UT is wrong",
+                    ),
+                ),
+                (
                     "twilight_sun_altitude_deg",
                     models.FloatField(
                         blank=True,
@@ -242,6 +250,9 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.PROTECT,
                 to="training.modelversion",
             ),
+        ),
+        migrations.AddField(
+            model_name="camera", name="signatures", field=models.JSONField(default=list)
         ),
         migrations.AddField(
             model_name="event", name="after_sunset_hours", field=models.FloatField(null=True)

@@ -97,6 +97,7 @@ class Camera(Place):
         "task", max_length=16, blank=True, choices=[(name, name) for name in TASKS]
     )  # blank: kept, not classified
     date_order = models.CharField(max_length=3, blank=True, choices=DATE_ORDERS)
+    signatures = models.JSONField(default=list)  # of the names that its owners said were its own
     # Blank: the task's active model.
     model = models.ForeignKey("training.ModelVersion", models.PROTECT, null=True, editable=False)
 
@@ -123,13 +124,13 @@ class Camera(Place):
         begun = [setup for setup in self.setups.all() if setup.valid_from <= night]
         return max(begun, key=lambda setup: setup.valid_from, default=Setup(camera=self))
 
-    def zone_at(self, clock_time: datetime) -> str:
-        """That of the latest set-up that has begun by its own clock. Empty if it is not known."""
+    def setup_at(self, clock_time: datetime) -> "Setup":
+        """The latest that has begun by its own clock."""
         for setup in sorted(self.setups.all(), key=lambda setup: setup.valid_from, reverse=True):
-            time = to_utc(clock_time, setup.clock_zone or "UTC", strict=False)
+            time = to_utc(clock_time.replace(tzinfo=None), setup.clock_zone or "UTC", strict=False)
             if night_of(time, self.longitude_deg) >= setup.valid_from:
-                return setup.clock_zone
-        return ""
+                return setup
+        return Setup(camera=self)
 
 
 def _optional(name: str, low: float, high: float, hint: str = "") -> Any:
@@ -169,6 +170,9 @@ class Setup(models.Model):
     )
     layer_height_km: float | None = _optional("emission height (km)", 70, 600)
     clock_zone = models.CharField("clock", max_length=64, blank=True)  # for times that name none
+    clock_overrules = models.BooleanField(
+        "the files' UT is wrong", default=False, help_text="Take all their times as on that clock."
+    )
 
     # Blank means the task's default.
     twilight_sun_altitude_deg: float | None = _optional("twilight: Sun above (°)", -90, 90)

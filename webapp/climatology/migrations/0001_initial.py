@@ -26,11 +26,11 @@ class Migration(migrations.Migration):
                 ("title", models.CharField(max_length=200)),
                 ("query", models.JSONField()),
                 ("published", models.BooleanField(default=False)),
+                ("withdrawn", models.BooleanField(default=False)),
                 ("frozen_at", models.DateTimeField(null=True)),
                 ("embargo_until", models.DateField(null=True)),
                 ("files", models.JSONField(default=dict)),
-                ("night_count", models.PositiveIntegerField(default=0)),
-                ("private_night_count", models.PositiveIntegerField(default=0)),
+                ("nights", models.JSONField(default=list)),
                 ("simulated", models.BooleanField(default=False)),
                 ("acknowledgement", models.TextField(blank=True)),
                 (
