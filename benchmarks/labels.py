@@ -20,7 +20,7 @@ from classifier.training.recipes import Run, recipes_for
 from classifier.training.rehearsal import SimulatedFrame
 from classifier.training.splits import folds_by_night
 
-STREAK_DEPTH = 0.2
+STREAK_DEPTH = 0.5
 COUNTS = (30, 60, 120, 250, 500)
 
 

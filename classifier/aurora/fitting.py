@@ -41,6 +41,13 @@ class Plan:
     varies_tone: bool = True
     smoothing: float = 0.05
 
+    def slowed(self, share: float) -> "Plan":
+        frozen, whole = (
+            stage and replace(stage, learning_rate=share * stage.learning_rate)
+            for stage in (self.frozen, self.whole)
+        )
+        return replace(self, frozen=frozen, whole=whole)
+
     def with_steps(self, steps: int | None) -> "Plan":
         """Its last stage made that long."""
         if steps and self.whole:
@@ -50,14 +57,31 @@ class Plan:
         return self
 
 
-def fit(
-    plan: Plan, examples: Examples, run: Run, network: CnnTransformer | None = None
-) -> AuroraModel:
-    """From ImageNet weights, unless it is given a network to go on from."""
+@dataclass(frozen=True)
+class Memory:
+    """What an earlier model says of its own landmarks. It goes on saying so as it learns more."""
+
+    maps: torch.Tensor
+    shares: torch.Tensor
+
+    @classmethod
+    def of(cls, model: AuroraModel) -> "Memory":
+        side_px, landmarks = model.preset.map_px, model.familiarity.landmarks
+        maps = compute.to_device(landmarks[..., None, None].repeat(side_px, 2).repeat(side_px, 3))
+        with torch.no_grad():
+            return cls(maps, model.network.reader.eval()(maps).softmax(1))
+
+    def loss(self, reader: nn.Module, rng: np.random.Generator) -> torch.Tensor:
+        chosen = rng.integers(len(self.maps), size=BATCH_FRAMES)
+        return nn.functional.cross_entropy(reader(self.maps[chosen]).float(), self.shares[chosen])
+
+
+def fit(plan: Plan, examples: Examples, run: Run, start: AuroraModel | None = None) -> AuroraModel:
+    """From ImageNet weights, unless it is given a model to go on from, which it uses up."""
     torch.manual_seed(0)
-    network = network or CnnTransformer(plan.preset, pretrained=True)
+    network = start.network if start else CnnTransformer(plan.preset, pretrained=True)
     compute.place(network)
-    trainer = Trainer(plan, examples, network, run)
+    trainer = Trainer(plan, examples, network, run, Memory.of(start) if start else None)
     if plan.frozen:
         maps, sources = trainer.feature_maps(plan.frozen_views)
         trainer.train_reader(plan.frozen, maps, sources)
@@ -73,6 +97,7 @@ class Trainer:
     examples: Examples
     network: CnnTransformer
     run: Run
+    memory: Memory | None = None
 
     def train_reader(self, schedule: Schedule, maps: Array, sources: Array) -> None:
         def batch_loss(rng: np.random.Generator) -> torch.Tensor:
@@ -136,4 +161,10 @@ class Trainer:
         name: str,
     ) -> None:
         checkpoint = self.run.checkpoints and self.run.checkpoints / name
-        train(part, batch_loss, schedule, checkpoint, self.run.progress)
+
+        def whole_loss(rng: np.random.Generator) -> torch.Tensor:
+            return batch_loss(rng) + (
+                self.memory.loss(self.network.reader, rng) if self.memory else 0
+            )
+
+        train(part, whole_loss, schedule, checkpoint, self.run.progress)

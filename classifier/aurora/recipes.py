@@ -14,10 +14,12 @@ from classifier.training import model_file
 from classifier.training.datasets import DataSet
 from classifier.training.loop import Schedule
 from classifier.training.recipes import Recipe, Run
-from classifier.training.rehearsal import with_rehearsal
+from classifier.training.rehearsal import FRAMES_A_CLASS, with_rehearsal
 
 # How often a rehearsed class is drawn, against all the new frames together.
-ABSENT_WEIGHT, PRESENT_WEIGHT = 0.12, 0.02
+REHEARSED_WEIGHT, NEVER_SEEN_WEIGHT = 0.025, 0.12
+# The starter's reader moves in small steps, and smaller still where it has classes to keep.
+RATE_SHARE, CAREFUL_RATE_SHARE = 0.4, 0.1
 
 COMPACT_PLAN = Plan(
     COMPACT,
@@ -38,19 +40,24 @@ class AuroraRecipe:
     plan: Plan
 
     def train(self, data: DataSet, run: Run) -> AuroraModel:
-        weights, network, spared = np.full(len(data), 1 / len(data)), None, None
+        plan, count = self.plan.with_steps(run.steps), len(data)
+        weights, start, spared = np.full(count, 1 / count), None, None
         if run.with_starter:
-            absent, data = data.absent_classes, with_rehearsal(data, data.task.classes)
-            rehearsed = np.array([frame.label for frame in data.frames[len(weights) :]])
-            shares = np.where(np.isin(rehearsed, absent), ABSENT_WEIGHT, PRESENT_WEIGHT)
-            weights = np.append(weights, shares * len(data.task.classes) / len(rehearsed))
-        if run.with_starter and self.plan.preset == COMPACT:
-            manifest, stored = model_file.unpack(starter_path("aurora").read_bytes())
-            network = AuroraModel.restore(manifest.settings, stored).network
-            spared = np.isin(data.task.classes, absent)
-        skies = data.stack(partial(whole_sky, preset=self.plan.preset))
-        examples = Examples(skies, data.allowed, weights, spared)
-        return fit(self.plan.with_steps(run.steps), examples, run, network)
+            absent, classes = data.absent_classes, data.task.classes
+            data, never_seen = with_rehearsal(data, classes), absent
+            if plan.preset == COMPACT:
+                manifest, stored = model_file.unpack(starter_path("aurora").read_bytes())
+                start, never_seen = AuroraModel.restore(manifest.settings, stored), []
+                spared, share = (
+                    np.isin(classes, absent),
+                    CAREFUL_RATE_SHARE if absent else RATE_SHARE,
+                )
+                plan = replace(plan.slowed(share), smoothing=0.02)
+            rehearsed = [frame.label in never_seen for frame in data.frames[count:]]
+            shares = np.where(rehearsed, NEVER_SEEN_WEIGHT, REHEARSED_WEIGHT)
+            weights = np.append(weights, shares / FRAMES_A_CLASS)
+        skies = data.stack(partial(whole_sky, preset=plan.preset))
+        return fit(plan, Examples(skies, data.allowed, weights, spared), run, start)
 
 
 PLANS = {

@@ -27,7 +27,7 @@ def trained(run):
     examples = Examples(
         np.stack([whole_sky(p, LENS.disc, COMPACT) for p in PICTURES]), ALLOWED, np.ones(2)
     )
-    model = fit(SHORT, examples, run, load_model(starter_path("aurora").read_bytes()).network)
+    model = fit(SHORT, examples, run, load_model(starter_path("aurora").read_bytes()))
     return model, np.stack([model.prepare(pixels, LENS.disc) for pixels in PICTURES])
 
 
