@@ -21,7 +21,7 @@ test: $(INSTALLED)
 
 # The site's tests again, on PostgreSQL, Redis and S3.
 test-scaled-out: $(INSTALLED)
-	SCALED_OUT=1 $(PYTEST) tests/webapp $(ARGS)
+	SCALED_OUT=1 $(PYTEST) tests/webapp --ignore tests/webapp/test_access.py $(ARGS)
 
 # Loading the settings makes a home, and it should not be the user's.
 lint: export NIGHTGLOW_HOME := $(CURDIR)/build/lint-home
@@ -38,6 +38,7 @@ bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.bubble_speed
 	$(BIN)/python -m benchmarks.precision
 	$(BIN)/python -m benchmarks.pages
+	$(BIN)/python -m benchmarks.browser
 	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.labels
 	KILLS=100 $(BIN)/pytest --quiet --capture=no tests/worker/test_faults.py -k kills_at_random

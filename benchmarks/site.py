@@ -20,6 +20,7 @@ MAKE_TOKEN = "print(Token(user=User.objects.get()).issue())"
 @dataclass
 class Site:
     port: int
+    password: str
     token: str
     process: subprocess.Popen[bytes]
 
@@ -65,7 +66,7 @@ def running(home: Path, workers: int) -> Iterator[Site]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     variables = {**os.environ, "NIGHTGLOW_HOME": str(home), "OMP_NUM_THREADS": "1"}
-    subprocess.run([NIGHTGLOW, "setup"], env=variables, check=True, capture_output=True)
+    password = subprocess.check_output([NIGHTGLOW, "setup"], env=variables, text=True).split()[-1]
     shell = [NIGHTGLOW, "django", "shell", "--verbosity=0", "--command", MAKE_TOKEN]
     token = subprocess.check_output(shell, env=variables, text=True).strip()
     command = [NIGHTGLOW, "up", f"--port={port}", f"--workers={workers}"]
@@ -73,7 +74,7 @@ def running(home: Path, workers: int) -> Iterator[Site]:
         (home / "log").open("w") as log,
         subprocess.Popen(command, env=variables, stdout=log, stderr=log) as process,
     ):
-        site = Site(port, token, process)
+        site = Site(port, password, token, process)
         try:
             while process.poll() is None:
                 time.sleep(0.2)

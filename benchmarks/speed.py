@@ -3,9 +3,11 @@
 import io
 import os
 import subprocess
+import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -110,9 +112,10 @@ def through_workers(frames: int, workers: int) -> tuple[float, float]:
 
 
 def workers() -> Iterator[Row]:
-    (_, short_mb), (one, long_mb), (two, _) = (
-        through_workers(*case) for case in ((FRAMES // 10, 1), (FRAMES, 1), (FRAMES, 2))
-    )
+    _, short_mb = through_workers(FRAMES // 10, 1)
+    # In turn, since a shared machine's speed drifts.
+    runs = [[through_workers(FRAMES, count) for count in (1, 2)] for _ in range(2)]
+    (one, long_mb), (two, _) = np.median(runs, axis=0)
     yield (
         "Worker memory",
         f"{long_mb:.0f} MB",
@@ -133,5 +136,8 @@ def starting() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    rows = [*importing(), *embrace(), *workers(), *starting()]
+    rows = []
+    for row in chain(importing(), embrace(), starting(), workers()):
+        print(*row, sep="; ", file=sys.stderr)
+        rows.append(row)
     report("Whole nights", ["Work", "Measured", "Baseline", "Ratio"], rows)

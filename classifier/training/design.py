@@ -60,7 +60,7 @@ class Design:
         return hashlib.sha256(ascii(rows).encode()).hexdigest()
 
     def describe(self) -> list[str]:
-        learns = f"Training {self.recipe} on {'. '.join(self.training_data)}."
+        learns = f"Training {self.recipe}. {'. '.join(self.training_data)}."
         return [learns, f"Split {self.split}.", *self.notes]
 
 

@@ -133,7 +133,7 @@ def gets_in(user, method, url, ids, by_token):
         elif user:
             client.force_login(user)
         body = {"frames": [ids["frame"]], "label": "event", "files": [], "title": "A"}
-        body = {} if "/questions/" in url else body
+        body = {} if "/questions/" in url or method == "PATCH" else body
         send = getattr(client, method.lower())
         response = send(
             url, None if method == "GET" else body, content_type="application/json", headers=headers

@@ -1,0 +1,84 @@
+"""A very large upload and a very long night, in Chromium."""
+
+import shutil
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.nights import embrace_night, themis_night
+from benchmarks.site import Site, running
+from benchmarks.tools import report, scratch, seconds
+
+FILES = 15_000
+PATIENCE_MS = 3_600_000
+WATCH_STALLS = """() => {
+    let last = performance.now();
+    sessionStorage.stall = 0;
+    setInterval(() => {
+        sessionStorage.stall = Math.max(sessionStorage.stall, performance.now() - last - 50);
+        last = performance.now();
+    }, 50);
+}"""
+COUNT_PICTURES = """() => {
+    window.drawn = 0;
+    new MutationObserver(() => drawn++).observe(document.getElementById("frame"), {attributeFilter: ["data-frame"]});
+}"""
+
+
+def long_night(page: Page, site: Site) -> Iterator[tuple[str, str]]:
+    files = ((path.name, path.read_bytes()) for path in themis_night(600).iterdir())
+    [night] = site.process_upload(site.send(files), pause_s=1)
+
+    def open_it() -> None:
+        page.goto(f"/nights/{night}/")
+        page.wait_for_selector("#frame[data-frame]")
+
+    def relabel() -> None:
+        page.keyboard.press("4")
+        page.wait_for_selector("#label-status:has-text('Saved')")
+
+    yield "Night of 12,000 frames, to its first picture", f"{seconds(open_it):.1f} s"
+    page.evaluate(COUNT_PICTURES)
+    page.keyboard.press(" ")
+    page.wait_for_timeout(10_000)
+    yield "Playing it", f"{page.evaluate('drawn') / 10:.0f} pictures/s"
+    yield "Labelling a frame, and counting it all again", f"{seconds(relabel):.1f} s"
+
+
+def large_upload(page: Page, folder: Path) -> Iterator[tuple[str, str]]:
+    folder.mkdir()
+    nights = (embrace_night(day).items() for day in range(FILES // 250))
+    size_bytes = sum(
+        (folder / name).write_bytes(data) for name, data in chain.from_iterable(nights)
+    )
+
+    def send() -> None:
+        page.locator("#folder").set_input_files(folder, timeout=PATIENCE_MS)
+        page.wait_for_selector("#sent-text:has-text('files')", timeout=PATIENCE_MS)
+        page.evaluate(WATCH_STALLS)
+        page.wait_for_url("**/uploads/*/", timeout=PATIENCE_MS)
+
+    page.goto("/uploads/")
+    yield f"Sending {FILES:,} files, {size_bytes / 1e9:.1f} GB", f"{seconds(send):.0f} s"
+    yield (
+        "The page's longest stall meanwhile",
+        f"{float(page.evaluate('sessionStorage.stall')):.0f} ms",
+    )
+
+
+def main() -> None:
+    with scratch() as home, running(home, 2) as site, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(base_url=f"http://127.0.0.1:{site.port}")
+        page.goto("/uploads/")
+        page.get_by_label("Username").fill("admin")
+        page.get_by_label("Password").fill(site.password)
+        page.get_by_role("button", name="Sign in").click()
+        rows = [*long_night(page, site), *large_upload(page, home / "nights")]
+    report("In a browser, on loopback", ["Work", "Measured"], rows)
+
+
+if __name__ == "__main__":
+    main()
