@@ -1,8 +1,13 @@
 """Whether pages stay quick as an archive grows tenfold."""
 
-from functools import partial
+import statistics
+import time
+from pathlib import Path
 
-from benchmarks.tools import report, scratch, seconds, start_django
+from django.db import connection
+from django.test import Client
+
+from benchmarks.tools import report, scratch, start_django
 
 FRAMES_A_NIGHT = 1000
 PAGES = {
@@ -15,13 +20,20 @@ PAGES = {
 }
 
 
-def milliseconds(url: str) -> float:
-    from django.test import Client
-
+def milliseconds(url: str, databases: list[Path]) -> list[float]:
+    """Processor time in each. They take turns, since a shared machine's speed drifts."""
     client = Client(headers={"Host": "localhost"})
-    if client.get(url).status_code != 200:
-        raise RuntimeError(f"{url} does not open")
-    return 1000 * seconds(partial(client.get, url), repeats=25)
+    times_s: dict[Path, list[float]] = {database: [] for database in databases}
+    for database in databases * 5:
+        connection.close()
+        connection.settings_dict["NAME"] = database
+        if client.get(url).status_code != 200:
+            raise RuntimeError(f"{url} does not open")
+        for _ in range(5):
+            started_s = time.thread_time()
+            client.get(url)
+            times_s[database].append(time.thread_time() - started_s)
+    return [1000 * statistics.median(own) for own in times_s.values()]
 
 
 def main() -> None:
@@ -29,16 +41,12 @@ def main() -> None:
         start_django(home)
         from benchmarks.large_archive import add_nights
 
-        times = []
-        for numbers in (range(200), range(200, 2000)):
-            add_nights(numbers, FRAMES_A_NIGHT)
-            times.append([milliseconds(url) for url in PAGES.values()])
-        add_nights(range(2000, 2001), 12_000)
-        rows = [
-            (name, f"{few:.0f} ms", f"{many:.0f} ms", f"{many / few:.2f}")
-            for name, few, many in zip(PAGES, *times, strict=True)
-        ]
-        rows.append(("Night of 12,000 frames", "", f"{milliseconds('/nights/2001/'):.0f} ms", ""))
+        small, large = home / "small.sqlite3", home / "nightglow.sqlite3"
+        add_nights(range(200), FRAMES_A_NIGHT)
+        connection.cursor().execute("VACUUM INTO %s", [str(small)])
+        add_nights(range(200, 2000), FRAMES_A_NIGHT)
+        times = {name: milliseconds(url, [small, large]) for name, url in PAGES.items()}
+    rows = ((name, f"{a:.0f} ms", f"{b:.0f} ms", f"{b / a:.1f}") for name, (a, b) in times.items())
     report("Pages, on simulated rows", ["Page", "200 nights", "2,000 nights", "Ratio"], rows)
 
 

@@ -264,8 +264,9 @@ def test_kills_at_random(cluster):
     with ThreadPoolExecutor(1) as person:
         uploading = person.submit(keep_uploading)
         while len(killed) < KILLS:
-            time.sleep(rng.uniform(0.5, 4))
-            killed.append(rng.choice(["web", "sweeper", *WORKERS, *WORKERS]))
+            wait_until(lambda: cluster.query("SELECT 1 FROM jobs_job WHERE state = 'running'"))
+            time.sleep(rng.uniform(0, 2))
+            killed.append(rng.choice(["web", "sweeper", *WORKERS]))
             cluster.kill(killed[-1])
             cluster.start_all()
         uploading.result()
