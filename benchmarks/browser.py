@@ -23,7 +23,8 @@ WATCH_STALLS = """() => {
 }"""
 COUNT_PICTURES = """() => {
     window.drawn = 0;
-    new MutationObserver(() => drawn++).observe(document.getElementById("frame"), {attributeFilter: ["data-frame"]});
+    const canvas = document.getElementById("frame");
+    new MutationObserver(() => drawn++).observe(canvas, {attributeFilter: ["data-frame"]});
 }"""
 
 
