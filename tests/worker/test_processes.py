@@ -101,7 +101,7 @@ def test_a_watched_folder_and_the_documented_curl_line_grow_a_night(tmp_path):
             write_folder(tmp_path / "live", dict(files[1:3]))
             wait_for(3)
         finally:
-            watcher.send_signal(signal.SIGINT)
+            watcher.terminate()
     with nightglow.up("--workers", "1") as site:
         write_folder(tmp_path, dict(files[3:]))
         variables = {"TOKEN": nightglow.token_for("admin"), "SITE": site.url, "FILE": files[3][0]}
