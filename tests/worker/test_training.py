@@ -45,6 +45,7 @@ def test_the_paper_preset_trains_on_oath_and_serves_an_upload(nightglow, referen
         "aurora",
         "--recipe",
         "paper-frozen",
+        "--without-starter",
         "--steps",
         "1",
         "--split",
