@@ -15,8 +15,8 @@ if os.environ.get("SCALED_OUT"):
     from tests.support.servers import scaled_out
 
     servers = ExitStack()
-    atexit.register(servers.close)
     os.environ.update(servers.enter_context(scaled_out()).variables)
+    atexit.register(servers.close)  # last, so that it runs before their folder is cleared away
 
 from webapp.settings import *  # noqa: E402, F403
 
