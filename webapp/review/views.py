@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 from classifier.training.label_tables import DataError
 from webapp.accounts.access import signed_in
 from webapp.accounts.models import User
-from webapp.archive.models import Camera, Station
+from webapp.archive.models import Camera
 from webapp.review import queue, tables
 
 MAX_TABLE_BYTES = 50 << 20
@@ -23,7 +23,7 @@ MAX_TABLE_BYTES = 50 << 20
 @require_safe
 @login_required
 def overview(request: HttpRequest) -> HttpResponse:
-    own = Camera.objects.filter(station__in=Station.objects.editable_by(request.user))
+    own = Camera.objects.editable_by(request.user)
     counted = own.select_related("station").annotate(
         frames=Sum("nights__summary__frames"), reviewed=Sum("nights__summary__reviewed_frames")
     )
@@ -35,7 +35,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 @login_required
 @never_cache
 def camera_queue(request: HttpRequest, pk: int) -> HttpResponse:
-    own = Camera.objects.filter(station__in=Station.objects.editable_by(request.user))
+    own = Camera.objects.editable_by(request.user)
     camera = get_object_or_404(own.exclude(task_name=""), pk=pk)
     context = {
         "camera": camera,

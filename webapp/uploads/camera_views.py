@@ -9,9 +9,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_POST
 
-from webapp.archive.models import Camera, Night, Setup, Station
+from webapp.archive.models import Camera, Night, Setup
 from webapp.keeping import removal
-from webapp.uploads.setups import SetupForm, changing
+from webapp.uploads.setup_form import SetupForm
+from webapp.uploads.setups import changing
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -57,7 +58,7 @@ def delete_camera(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _camera_or_404(request: HttpRequest, pk: int) -> Camera:
-    own = Camera.objects.filter(station__in=Station.objects.editable_by(request.user))
+    own = Camera.objects.editable_by(request.user)
     return get_object_or_404(own.select_related("station"), pk=pk)
 
 

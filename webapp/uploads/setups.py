@@ -3,97 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Any
 
-from django import forms
 from django.db import transaction
 from django.db.models import Q
 
 from webapp.archive.models import Camera, Frame, Night, Setup
 from webapp.uploads.models import Upload, UploadedFile
-from webapp.uploads.questions import zone_choices
 from webapp.uploads.receiving import queue_reading
-
-GROUPS = {
-    "Disc": ["disc_x_px", "disc_y_px", "disc_radius_px"],
-    "Lens and compass": [
-        "north_deg",
-        "mirrored",
-        "half_angle_deg",
-        "horizon_cut_deg",
-        "layer_height_km",
-    ],
-    "Counting": [
-        "twilight_sun_altitude_deg",
-        "moon_lit_fraction",
-        "bridge_min",
-        "shortest_event_min",
-        "nominal_cadence_s",
-    ],
-    "Time": ["clock_zone", "clock_overrules", "valid_from"],
-}
-
-
-class SetupForm(forms.ModelForm[Setup]):
-    """Under another first night it saves a new set-up, and leaves the earlier one alone."""
-
-    clock_zone = forms.ChoiceField(
-        choices=zone_choices,
-        required=False,
-        label="Clock",
-        help_text="For files whose times name no zone.",
-    )
-
-    class Meta:
-        model = Setup
-        fields = [name for names in GROUPS.values() for name in names]
-        widgets = {"valid_from": forms.DateInput({"type": "date"}, format="%Y-%m-%d")}
-        help_texts = {"valid_from": "Give a later one if the camera changed then."}
-
-    def __init__(self, setup: Setup, sample: Night | None, data: Any = None) -> None:
-        super().__init__(data, instance=setup, label_suffix="")
-        self.sample = sample
-        self.fields["clock_zone"].required = bool(setup.clock_zone)
-        defaults: dict[str, Any] = dict.fromkeys(GROUPS["Disc"], "automatic")
-        if setup.camera.task_name:
-            task = setup.camera.task
-            defaults |= vars(task.thresholds) | {
-                "nominal_cadence_s": task.nominal_cadence_s,
-                "layer_height_km": task.layer_height_km,
-            }
-        for name, value in defaults.items():
-            self.fields[name].widget.attrs["placeholder"] = "never" if value is None else value
-
-    def groups(self) -> dict[str, list[forms.BoundField]]:
-        return {title: [self[name] for name in names] for title, names in GROUPS.items()}
-
-    def clean(self) -> dict[str, Any]:
-        values = self.cleaned_data
-        x_px, y_px, _ = disc = [values.get(name) for name in GROUPS["Disc"]]
-        if not self.errors and 0 < disc.count(None) < 3:
-            raise forms.ValidationError("Give the disc's centre and radius, or leave all blank.")
-        if x_px is not None and y_px is not None:
-            if self.sample is None:
-                raise forms.ValidationError("The disc can be set once a night has been processed.")
-            if not (0 < x_px < self.sample.width_px and 0 < y_px < self.sample.height_px):
-                raise forms.ValidationError("The disc's centre lies outside the picture.")
-        if values.get("mirrored") and values.get("north_deg") is None:
-            self.add_error("north_deg", "A mirror means nothing without north.")
-        if values.get("clock_overrules") and not values.get("clock_zone"):
-            self.add_error("clock_zone", "Choose the clock that the files are really on.")
-        return values
-
-    def apply(self) -> int:
-        """Returns how many nights will be processed again."""
-        setup = self.instance
-        if self.sample and {*GROUPS["Disc"]} & {*self.changed_data}:
-            setup.frame_height_px, setup.frame_width_px = (
-                self.sample.height_px,
-                self.sample.width_px,
-            )
-        with changing(setup.camera) as affected:
-            setup.camera.setups.update_or_create(valid_from=setup.valid_from, defaults=setup.values)
-        return len(affected)
 
 
 @contextmanager

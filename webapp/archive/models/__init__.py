@@ -1,7 +1,8 @@
-from webapp.archive.models.cameras import Camera, Setup, Station
+from webapp.archive.models.cameras import Camera, Station
 from webapp.archive.models.frames import Frame, Label, Prediction, Reel, SourceFile
 from webapp.archive.models.nights import Night
 from webapp.archive.models.results import Event, Highlight, Movie, NightSummary, NightTally
+from webapp.archive.models.setups import Setup
 
 __all__ = [
     "Camera",

@@ -9,7 +9,8 @@ from django.utils import timezone
 from classifier.nights.calendar import night_start
 from classifier.sky.disc import Disc
 from webapp.accounts.models import Visitor
-from webapp.archive.models.cameras import Camera, Setup, Station
+from webapp.archive.models.cameras import Camera
+from webapp.archive.models.setups import Setup
 
 if TYPE_CHECKING:
     from webapp.archive.models.frames import Frame
@@ -28,7 +29,7 @@ class NightQuerySet(models.QuerySet["Night"]):
             return self.none()
         if user.is_superuser:
             return self.all()
-        return self.filter(camera__station__in=Station.objects.editable_by(user))
+        return self.filter(camera__in=Camera.objects.editable_by(user))
 
     def visible_to(self, user: Visitor) -> Self:
         return self.all() if user.is_superuser else self.public() | self.editable_by(user)
