@@ -104,16 +104,6 @@ class Search(NightFilter):
         return {lookup: value for lookup, value in lookups.items() if value is not None}
 
 
-class Publication(forms.Form):
-    published = forms.TypedChoiceField(choices=[("yes", "yes"), ("no", "no")], coerce="yes".__eq__)
-    embargo_until = date_field("Not before", "Optional.")
-
-
-class StationPublication(Publication):
-    since = date_field("From")
-    until = date_field("To")
-
-
 class StationForm(forms.ModelForm[Station]):
     class Meta:
         model = Station

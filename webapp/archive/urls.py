@@ -6,6 +6,7 @@ from webapp.archive.views import (
     gallery,
     nights,
     pictures,
+    publishing,
     station_settings,
     stations,
 )
@@ -33,7 +34,7 @@ urlpatterns = [
         name="colleague-remove",
     ),
     path("nights/<int:pk>/", nights.night, name="night"),
-    path("nights/<int:pk>/publish", nights.publish, name="night-publish"),
+    path("nights/<int:pk>/publish", publishing.publish, name="night-publish"),
     path("nights/<int:pk>/pin", nights.pin, name="night-pin"),
     path("nights/<int:pk>/retry", nights.retry, name="night-retry"),
     path("nights/<int:pk>/delete", nights.delete, name="night-delete"),

@@ -19,10 +19,14 @@ if TYPE_CHECKING:
 NEAR_NOON = timedelta(hours=1)
 
 
+def under_embargo(date_field: str = "embargo_until") -> Q:
+    """Matches the rows whose embargo has not ended. It ends as its date begins, in UTC."""
+    return Q(**{f"{date_field}__gt": timezone.now().date()})
+
+
 class NightQuerySet(models.QuerySet["Night"]):
     def public(self) -> Self:
-        released = Q(embargo_until=None) | Q(embargo_until__lte=timezone.now().date())
-        return self.filter(released, published=True)
+        return self.filter(~under_embargo(), published=True)
 
     def editable_by(self, user: Visitor) -> Self:
         if not user.is_authenticated:

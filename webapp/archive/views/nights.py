@@ -17,7 +17,6 @@ from webapp import blobs, figures
 from webapp.archive import events, movies, strips
 from webapp.archive.course import Course
 from webapp.archive.figure import draw_night
-from webapp.archive.forms import Publication
 from webapp.archive.models import Night
 from webapp.archive.views.finding import can_edit, night_or_404, own_night_or_404
 from webapp.downloads import download
@@ -140,17 +139,6 @@ def movie_file(request: HttpRequest, pk: int) -> HttpResponseBase:
             blobs.open_blob(made.sha256), f"{night.camera.station.code}-{night.date}.mp4"
         )
     raise Http404
-
-
-@require_POST
-@login_required
-def publish(request: HttpRequest, pk: int) -> HttpResponse:
-    night, form = own_night_or_404(request, pk), Publication(request.POST)
-    if form.is_valid():
-        Night.objects.filter(pk=pk).update(**form.cleaned_data)
-    else:
-        messages.warning(request, "Nothing was changed. Write the date as 2024-01-31.")
-    return redirect(night)
 
 
 @require_POST

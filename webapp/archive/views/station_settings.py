@@ -11,9 +11,10 @@ from django.views.decorators.http import require_http_methods, require_POST
 from webapp.accounts import invitations
 from webapp.accounts.forms import InviteForm
 from webapp.accounts.models import User
-from webapp.archive.forms import NightFilter, StationForm, StationPublication
+from webapp.archive.forms import NightFilter, StationForm
 from webapp.archive.models import Night, Station
 from webapp.archive.views.finding import own_station_or_404
+from webapp.archive.views.publishing import StationPublication
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
