@@ -20,6 +20,7 @@ class Thresholds:
     moon_lit_fraction: float | None  # a risen Moon brighter than this spoils a frame; None: never
     bridge_min: float
     shortest_event_min: float
+    longest_cadence_min: float  # frames further apart than this are samples, and cover no time
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,13 @@ BUBBLES = Task(
     subject="plasma bubbles",
     classes=("event", "empty", "cloudy"),
     event_classes=frozenset({"event"}),
-    thresholds=Thresholds(-18.0, moon_lit_fraction=0.25, bridge_min=15.0, shortest_event_min=10.0),
+    thresholds=Thresholds(
+        twilight_sun_altitude_deg=-18.0,
+        moon_lit_fraction=0.25,
+        bridge_min=15.0,
+        shortest_event_min=10.0,
+        longest_cadence_min=30.0,
+    ),
     nominal_cadence_s=111.0,
     layer_height_km=250.0,
     drifts=True,
@@ -73,7 +80,13 @@ AURORA = Task(
     subject="aurora",
     classes=("arc", "diffuse", "discrete", "cloudy", "moon", "no-aurora"),
     event_classes=frozenset({"arc", "diffuse", "discrete"}),
-    thresholds=Thresholds(-12.0, moon_lit_fraction=None, bridge_min=3.0, shortest_event_min=1.0),
+    thresholds=Thresholds(
+        twilight_sun_altitude_deg=-12.0,
+        moon_lit_fraction=None,
+        bridge_min=3.0,
+        shortest_event_min=1.0,
+        longest_cadence_min=10.0,
+    ),
     nominal_cadence_s=3.0,
     layer_height_km=110.0,
     drifts=False,

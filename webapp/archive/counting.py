@@ -65,7 +65,7 @@ def count(night: Night, predicted: Mapping[int, str] | None = None) -> Count | N
     before, after = (_judged(n)[1] if n else [] for n in (night.adjoining(-1), night.adjoining(1)))
     times_s, labels, skies, reviewed = map(np.array, zip(*before, *own, *after, strict=True))
     setup, task = night.setup(), night.camera.task
-    covered_s = covered_seconds(times_s, setup.nominal_cadence_s or task.nominal_cadence_s)
+    covered_s = covered_seconds(times_s, task.nominal_cadence_s)
     surroundings = Timeline(times_s, covered_s, labels, skies)
     tonight = slice(len(before), len(before) + len(own))
     events = find_events(surroundings, task, setup.thresholds)

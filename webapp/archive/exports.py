@@ -90,7 +90,7 @@ def _summarized(nights: Nights) -> Iterator[tuple[Night, list[object], list[obje
     order = ("camera__station__code", "camera__instrument", "camera__filter", "date")
     for night in chosen.order_by(*order):
         camera, summary = night.camera, night.summary
-        thresholds = (summary.thresholds[name] for name in THRESHOLDS)
+        thresholds = (summary.thresholds.get(name) for name in THRESHOLDS)
         yield (
             night,
             [camera.station.code, camera.name, night.date, camera.task_name],

@@ -22,7 +22,7 @@ GROUPS = {
         "moon_lit_fraction",
         "bridge_min",
         "shortest_event_min",
-        "nominal_cadence_s",
+        "longest_cadence_min",
     ],
     "Time": ["clock_zone", "clock_overrules", "valid_from"],
 }
@@ -51,10 +51,7 @@ class SetupForm(forms.ModelForm[Setup]):
         defaults: dict[str, Any] = dict.fromkeys(GROUPS["Disc"], "automatic")
         if setup.camera.task_name:
             task = setup.camera.task
-            defaults |= vars(task.thresholds) | {
-                "nominal_cadence_s": task.nominal_cadence_s,
-                "layer_height_km": task.layer_height_km,
-            }
+            defaults |= vars(task.thresholds) | {"layer_height_km": task.layer_height_km}
         for name, value in defaults.items():
             self.fields[name].widget.attrs["placeholder"] = "never" if value is None else value
 

@@ -16,8 +16,10 @@ class NightSummary(models.Model):
     setup = models.JSONField(default=dict)
     frames = models.PositiveIntegerField()
     reviewed_frames = models.PositiveIntegerField(default=0)
+    sample_frames = models.PositiveIntegerField(default=0)  # they cover no time
     recorded_hours = models.FloatField()
     usable_hours = models.FloatField()
+    too_short_hours = models.FloatField(default=0)  # clear, but too brief to hold an event
     event_hours = models.FloatField()
     reviewed_hours = models.FloatField(default=0)
     sky_hours = models.JSONField()

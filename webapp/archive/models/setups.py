@@ -62,7 +62,9 @@ class Setup(models.Model):
     moon_lit_fraction: float | None = _optional("Moon: lit more than (0 to 1)", 0, 1)
     bridge_min: float | None = _optional("bridge breaks up to (min)", 0, 60)
     shortest_event_min: float | None = _optional("shortest event (min)", 0, 600)
-    nominal_cadence_s: float | None = _optional("a lone frame covers (s)", 0.01, 3600)
+    longest_cadence_min: float | None = _optional(
+        "longest cadence (min)", 0.1, 60, "Frames further apart are samples, and cover no time."
+    )
 
     class Meta:
         ordering = ["valid_from"]
