@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 from datetime import datetime
+from functools import partial
 from typing import IO
 
 from classifier.readers import cdf, fits, hdf5, jpeg, pgm, png, tiff
@@ -30,7 +31,7 @@ def read_frames(name: str, stream: IO[bytes], first: int = 0) -> Iterator[RawFra
         facts = parse_name(name)
     except ValueError:
         facts = NameFacts()
-    for index, frame in enumerate(_decode(stream, first), first):
+    for index, frame in enumerate(_decode(stream, first, facts), first):
         # A name gives one time, so it cannot date the later frames of a file.
         time = _best_time(frame.time, facts.time if index == 0 else None)
         yield RawFrame(
@@ -40,6 +41,7 @@ def read_frames(name: str, stream: IO[bytes], first: int = 0) -> Iterator[RawFra
             index,
             dark=facts.dark or frame.dark,
             time_by_order={} if time or index else facts.time_by_order,
+            zone_presumed=frame.zone_presumed,
         )
 
 
@@ -58,7 +60,7 @@ def _best_time(in_header: datetime | None, in_name: datetime | None) -> datetime
     return max(times, key=lambda time: time.tzinfo is not None, default=None)
 
 
-def _decode(packed: IO[bytes], first: int) -> Iterator[RawFrame]:
+def _decode(packed: IO[bytes], first: int, name: NameFacts) -> Iterator[RawFrame]:
     kind, count, size_bytes = "compressed", 0, 0
     try:
         with ExitStack() as stack:
@@ -70,7 +72,8 @@ def _decode(packed: IO[bytes], first: int) -> Iterator[RawFrame]:
             kind = reader.NAME
             if stream is not packed and reader in SEEKING_FORMATS:
                 stream = stack.enter_context(spooled(stream))
-            for frame in reader.decode(stream, first):
+            decode = partial(fits.decode, name=name) if reader is fits else reader.decode
+            for frame in decode(stream, first):
                 size_bytes += frame.pixels.nbytes
                 check_contents(size_bytes, count + 1)
                 if frame.pixels.dtype.kind not in "buif":

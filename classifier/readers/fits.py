@@ -2,25 +2,23 @@
 
 import re
 import warnings
-from collections.abc import Iterator
-from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterable, Iterator
+from datetime import UTC
 from itertools import islice
 from typing import IO, Any
 
 import numpy as np
 
+from classifier.arrays import Array
+from classifier.readers.fits_time import DATE_KEYS, Zone, time_in, zone_of
 from classifier.readers.frame import Origin, RawFrame, identifier
 from classifier.readers.limits import UnreadableFileError, check_contents, check_size
-from classifier.readers.names import filter_in, filter_name
+from classifier.readers.names import NameFacts, filter_in, filter_name
 
 NAME = "FITS"
 SIGNATURES = (b"SIMPLE  =",)
 
-DATE_KEYS = ("DATE-OBS", "DATE_OBS", "DATE-BEG", "OBSDATE")  # not DATE: that is the file's
-CLOCK_KEYS = ("OBSSTART", "TIME-OBS", "TIME_OBS", "UTSTART", "UT-START", "UTC", "UT", "TIME")
 PLACE_KEYS = (("SITELAT", "SITELONG"), ("LAT-OBS", "LONG-OBS"), ("OBSLAT", "OBSLONG"))
-MJD_ZERO = datetime(1858, 11, 17, tzinfo=UTC)
 
 Header = dict[str, Any]
 
@@ -32,16 +30,20 @@ class _Borrowed:
         self.read, self.seek, self.tell = stream.read, stream.seek, stream.tell
 
 
-def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
-    return islice(_frames(stream), first, None)
+def decode(stream: IO[bytes], first: int, name: NameFacts | None = None) -> Iterator[RawFrame]:
+    """The file's name helps to tell the zone of times that state none."""
+    return islice(_frames(stream, name or NameFacts()), first, None)
 
 
-def _frames(stream: IO[bytes]) -> Iterator[RawFrame]:
+def _frames(stream: IO[bytes], name: NameFacts) -> Iterator[RawFrame]:
     for place, (unit, header) in enumerate(_pictures(stream)):
-        time = _time(header)
-        if place and time is None:  # a mask, or the errors of the picture before it
+        time, origin, presumed = time_in(header), _origin(header), False
+        if not place:
+            zone = zone_of(header, name, bool(origin.network or name.origin.network))
+        elif time is None:  # a mask, or the errors of the picture before it
             continue
-        origin = _origin(header)
+        if time and not time.tzinfo and zone is not Zone.UNKNOWN:
+            time, presumed = time.replace(tzinfo=UTC), zone is Zone.PRESUMED_UT
         kind = f"{header.get('IMAGETYP')} {header.get('IMGTYPE')}"
         dark = bool(re.search("dark|bias|flat", kind, re.IGNORECASE))
         shape = unit.shape
@@ -50,13 +52,16 @@ def _frames(stream: IO[bytes]) -> Iterator[RawFrame]:
         colour_axis = next((a for a in (0, -1) if len(shape) == 3 and shape[a] == 3), None)
         check_size(*(shape[:2] if colour_axis == -1 else shape[-2:]))
         check_contents(int(np.prod(shape, dtype=float)) * abs(header["BITPIX"]) // 8)
+        planes: Iterable[Array]
         if colour_axis is not None:
-            yield RawFrame(np.moveaxis(unit.data, colour_axis, -1), time, origin, dark=dark)
+            planes = [np.moveaxis(unit.data, colour_axis, -1)]
         elif len(shape) == 2:
-            yield RawFrame(unit.data, time, origin, dark=dark)
+            planes = [unit.data]
         else:
-            for plane in range(shape[0]):
-                yield RawFrame(unit.section[plane], None if plane else time, origin, dark=dark)
+            planes = (unit.section[plane] for plane in range(shape[0]))
+        for pixels in planes:
+            yield RawFrame(pixels, time, origin, dark=dark, zone_presumed=presumed)
+            time, presumed = None, False  # a cube's header dates only its first plane
         del unit.data
 
 
@@ -78,21 +83,6 @@ def _values(header: Any) -> Header:
     for card in header.cards:
         card.verify("silentfix+ignore")
     return {key: value for key, value in header.items() if isinstance(value, str | int | float)}
-
-
-def _time(header: Header) -> datetime | None:
-    day = next((str(header[key]).strip() for key in DATE_KEYS if header.get(key)), "")
-    clocks = (str(header.get(key, "")).strip() for key in CLOCK_KEYS)
-    clock = next((text for text in clocks if re.match(r"\d\d?:\d\d", text)), "")
-    stamp = day if ":" in day else f"{day}T{'0' * (clock[1:2] == ':')}{clock}"
-    try:
-        time = datetime.fromisoformat(re.sub(r"\s*UTC?$", "Z", stamp.replace("/", "-")))
-    except ValueError:
-        with suppress(KeyError, ValueError, OverflowError):
-            return MJD_ZERO + timedelta(milliseconds=round(float(header["MJD-OBS"]) * 86_400_000))
-        return None
-    on_ut = str(header.get("TIMESYS", "UTC")).upper() in ("UTC", "UT", "UT1", "GMT")
-    return time.replace(tzinfo=UTC) if on_ut and not time.tzinfo else time
 
 
 def _origin(header: Header) -> Origin:

@@ -55,6 +55,8 @@ class RawFrame:
     dark: bool = False
     # Without a time: what a name such as 05-06-2024 means, under each order of day and month.
     time_by_order: Mapping[str, datetime] = field(default_factory=dict)
+    # The time is given as UT only because the FITS standard says so. A user's clock zone wins.
+    zone_presumed: bool = False
 
 
 def identifier(value: object) -> str:
