@@ -30,7 +30,6 @@ class Task:
     classes: tuple[str, ...]
     event_classes: frozenset[str]
     thresholds: Thresholds
-    nominal_cadence_s: float
     layer_height_km: float
     drifts: bool  # its events are depletions, with a drift, a depth and a width
     magnetic_time: bool  # its climatology goes by magnetic local time, not solar
@@ -70,7 +69,6 @@ BUBBLES = Task(
         shortest_event_min=10.0,
         longest_cadence_min=30.0,
     ),
-    nominal_cadence_s=111.0,
     layer_height_km=250.0,
     drifts=True,
     magnetic_time=False,
@@ -87,7 +85,6 @@ AURORA = Task(
         shortest_event_min=1.0,
         longest_cadence_min=10.0,
     ),
-    nominal_cadence_s=3.0,
     layer_height_km=110.0,
     drifts=False,
     magnetic_time=True,

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from classifier.arrays import Array
 from classifier.nights.timeline import Timeline
 from classifier.tasks import Task, Thresholds
 
@@ -24,7 +25,29 @@ class Event:
 
 
 def find_events(timeline: Timeline, task: Task, thresholds: Thresholds) -> list[Event]:
-    seen = np.flatnonzero(timeline.usable & np.isin(timeline.labels, list(task.event_classes)))
+    return _runs(timeline, np.isin(timeline.labels, list(task.event_classes)), thresholds)
+
+
+def inside_events(timeline: Timeline, events: list[Event]) -> Array:
+    """Mark the frames that are usable time inside an event, bridged breaks included."""
+    inside = np.zeros(len(timeline.times_s), bool)
+    for event in events:
+        first = np.searchsorted(timeline.times_s, event.start_s)
+        inside[first : np.searchsorted(timeline.times_s, event.last_seen_s, "right")] = True
+    return inside & timeline.watched
+
+
+def could_hold_an_event(timeline: Timeline, thresholds: Thresholds) -> Array:
+    """Mark the frames that would be inside events if every usable frame showed one.
+
+    A clear spell that is too short for an event could only ever count as quiet, and would pull
+    the rate down.
+    """
+    return inside_events(timeline, _runs(timeline, timeline.usable, thresholds))
+
+
+def _runs(timeline: Timeline, showing: Array, thresholds: Thresholds) -> list[Event]:
+    seen = np.flatnonzero(showing & timeline.watched)
     times_s, ends_s = timeline.times_s, timeline.ends_s
     breaks_s = times_s[seen[1:]] - ends_s[seen[:-1]]
     runs = np.split(seen, np.flatnonzero(breaks_s > thresholds.bridge_min * 60 + TOLERANCE_S) + 1)

@@ -12,6 +12,8 @@ from classifier.sky.lens import Lens
 
 CUT_PX = 160
 WIDTH_PX = 1440
+# A sample covers no time, so it is drawn as a stripe: this share of the night, or at least so long.
+SAMPLE_SHARE, SAMPLE_MIN_S = 0.01, 60
 
 
 def zenith_cuts(grey: Array, lens: Lens) -> Array:
@@ -31,11 +33,21 @@ def _cut_pixels(lens: Lens) -> Array:
     return np.stack([y_px - 0.5, x_px - 0.5])
 
 
+def time_axis_s(timeline: Timeline) -> tuple[float, float]:
+    """Return the times at a keogram's left and right edges. They always differ."""
+    return float(timeline.times_s[0]), float(_drawn_ends_s(timeline)[-1])
+
+
+def _drawn_ends_s(timeline: Timeline) -> Array:
+    stripe_s = max(SAMPLE_MIN_S, SAMPLE_SHARE * np.ptp(timeline.times_s))
+    return np.where(timeline.samples, timeline.times_s + stripe_s, timeline.ends_s)
+
+
 def frame_in_each_column(timeline: Timeline, width_px: int = WIDTH_PX) -> Array:
     """On a true time axis from the first frame to the end of the last; -1 in gaps."""
-    edges_s = np.linspace(timeline.times_s[0], timeline.ends_s[-1], width_px + 1)
+    edges_s = np.linspace(*time_axis_s(timeline), width_px + 1)
     latest = np.searchsorted(timeline.times_s, edges_s[1:]) - 1
-    return np.where(timeline.ends_s[latest] > edges_s[:-1], latest, -1)
+    return np.where(_drawn_ends_s(timeline)[latest] > edges_s[:-1], latest, -1)
 
 
 def draw_keogram(cuts: Array, timeline: Timeline) -> Array:

@@ -5,19 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from classifier.arrays import Array
-from classifier.nights.events import Event
+from classifier.nights.counting import CountedFrames
 from classifier.nights.sky_state import Sky
-from classifier.nights.timeline import Timeline
 from classifier.tasks import Task
 
 
 @dataclass(frozen=True)
 class NightStatistics:
     frames: int
+    sample_frames: int
     recorded_hours: float
     usable_hours: float
+    too_short_hours: float  # of usable sky, in spells that could not hold an event
     event_hours: float
-    sky_hours: dict[str, float]
+    sky_hours: dict[str, float]  # they add up to the recorded hours
     class_hours: dict[str, float]  # of all frames but corrupt ones
     usable_class_hours: dict[str, float]
     first_seen_s: float | None
@@ -29,16 +30,9 @@ def occurrence(event_hours: float, usable_hours: float) -> float | None:
     return event_hours / usable_hours if usable_hours else None
 
 
-def inside_events(timeline: Timeline, events: list[Event]) -> Array:
-    """Which frames are usable time inside an event, bridged breaks included."""
-    inside = np.zeros(len(timeline.times_s), bool)
-    for event in events:
-        inside |= (timeline.times_s >= event.start_s) & (timeline.times_s <= event.last_seen_s)
-    return inside & timeline.usable
-
-
-def night_statistics(timeline: Timeline, events: list[Event], task: Task) -> NightStatistics:
-    """`events` may reach into the nights before and after; only this night's time is counted."""
+def night_statistics(counted: CountedFrames, task: Task) -> NightStatistics:
+    """Add up a night's own time, even where its events reach into the nights beside it."""
+    timeline, inside = counted.timeline, counted.in_event
 
     def hours(frames: Array | slice) -> float:
         return float(timeline.covered_s[frames].sum() / 3600)
@@ -46,16 +40,17 @@ def night_statistics(timeline: Timeline, events: list[Event], task: Task) -> Nig
     def by_class(frames: Array) -> dict[str, float]:
         return {name: hours(frames & (timeline.labels == name)) for name in task.classes}
 
-    inside = inside_events(timeline, events)
     seen_s = timeline.times_s[inside & np.isin(timeline.labels, list(task.event_classes))].tolist()
     return NightStatistics(
         frames=len(timeline.times_s),
+        sample_frames=int(timeline.samples.sum()),
         recorded_hours=hours(slice(None)),
-        usable_hours=hours(timeline.usable),
+        usable_hours=hours(counted.countable),
+        too_short_hours=hours(timeline.usable & ~counted.countable),
         event_hours=hours(inside),
         sky_hours={sky.value: hours(timeline.skies == sky.value) for sky in Sky},
         class_hours=by_class(timeline.skies != Sky.CORRUPT.value),
-        usable_class_hours=by_class(timeline.usable),
+        usable_class_hours=by_class(counted.countable),
         first_seen_s=min(seen_s, default=None),
         last_seen_s=max(seen_s, default=None),
     )

@@ -10,7 +10,7 @@ import safetensors.numpy
 
 from classifier.arrays import Array
 from classifier.nights.calendar import night_start
-from classifier.nights.timeline import Timeline
+from classifier.nights.counting import CountedFrames
 from classifier.sky.magnetic import magnetic_local_hours
 from classifier.tasks import Task
 
@@ -34,18 +34,21 @@ class Spans:
     clock: Array  # (2, points): Unix times, and local hours that run on past 24. May be empty
 
     @classmethod
-    def of(
-        cls, timeline: Timeline, in_event: Array, reviewed: Array, task: Task, clock: Array
-    ) -> Self:
-        usable = timeline[timeline.usable]
+    def of(cls, counted: CountedFrames, reviewed: Array, task: Task, clock: Array) -> Self:
+        usable = counted.timeline[counted.countable]
         classes = (usable.labels[:, None] == np.array(task.classes)).argmax(1).astype(np.uint8)
         showing = np.isin(usable.labels, list(task.event_classes))
-        marks = [classes, in_event[timeline.usable], reviewed[timeline.usable], showing]
+        marks = [classes, counted.in_event[counted.countable], reviewed[counted.countable], showing]
         begins = np.ones(len(classes), bool)
         begins[1:] = np.any([mark[1:] != mark[:-1] for mark in marks], axis=0)
         begins[1:] |= usable.times_s[1:] - usable.ends_s[:-1] > 1e-3
         ends_s = usable.ends_s[np.roll(begins, -1)]
         return cls(usable.times_s[begins], ends_s, *(mark[begins] for mark in marks), clock=clock)  # type: ignore[misc]
+
+    def index_at(self, times_s: Array) -> Array:
+        """Return the index of the span that each moment lies inside, or -1."""
+        latest = np.searchsorted(self.starts_s, times_s) - 1
+        return np.where(times_s < np.append(self.ends_s, -np.inf)[latest], latest, -1)
 
     def to_bytes(self) -> bytes:
         return safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in vars(self).items()})
@@ -86,11 +89,10 @@ def _tally(cameras: Sequence[Spans], reviewed_only: bool) -> Array:
     # Each moment goes to one camera: one that saw an event, or else the first that saw the sky.
     seen, classes = np.zeros((2, len(lengths)), int)  # seen: 1 usable, 2 in an event
     for spans in (spans for spans in cameras if len(spans.starts_s)):
-        span = np.searchsorted(spans.starts_s, middles_s) - 1
-        covers = (span >= 0) & (middles_s < spans.ends_s[span])
+        span = spans.index_at(middles_s)
         # Events are built partly from predictions, so a reviewed frame goes by its own label.
         active = (spans.showing if reviewed_only else spans.in_event)[span]
-        sees = (covers & (spans.reviewed[span] | (not reviewed_only))) * (1 + active)
+        sees = ((span >= 0) & (spans.reviewed[span] | (not reviewed_only))) * (1 + active)
         classes = np.where(sees > seen, spans.classes[span], classes)
         seen = np.maximum(seen, sees)
     usable, event = lengths * (seen > 0), lengths * (seen > 1)

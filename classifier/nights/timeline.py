@@ -23,6 +23,18 @@ class Timeline:
         usable: Array = self.skies == Sky.USABLE.value
         return usable
 
+    @property
+    def samples(self) -> Array:
+        """Mark the frames that are too far from any other to cover time."""
+        samples: Array = self.covered_s == 0
+        return samples
+
+    @property
+    def watched(self) -> Array:
+        """Mark the usable frames that cover time. Only those can be part of an event."""
+        watched: Array = self.usable & ~self.samples
+        return watched
+
     def __getitem__(self, frames: Array | slice) -> "Timeline":
         return Timeline(
             self.times_s[frames], self.covered_s[frames], self.labels[frames], self.skies[frames]

@@ -30,11 +30,13 @@ class StationOut(Schema):
 class Statistics(Schema):
     frames: int
     reviewed_frames: int
+    sample_frames: int = Field(description="Frames too far from any other to cover time.")
     recorded_hours: float
-    usable_hours: float
+    usable_hours: float = Field(description="The time in which an event could have been found.")
+    too_short_hours: float = Field(description="Usable sky, in spells too short for an event.")
     event_hours: float
     occurrence: float | None
-    sky_hours: dict[str, float]
+    sky_hours: dict[str, float] = Field(description="`usable` includes `too_short_hours`.")
     class_hours: dict[str, float]
     first_seen_utc: datetime | None = Field(alias="first_seen")
     last_seen_utc: datetime | None = Field(alias="last_seen")
@@ -59,7 +61,7 @@ class FrameOut(Schema):
     file: str
     frame: int = Field(alias="index")
     time_utc: datetime = Field(alias="time")
-    covered_s: float
+    covered_s: float = Field(description="0 for a sample.")
     sky: str
     label: str
     reviewed: bool

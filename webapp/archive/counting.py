@@ -12,13 +12,11 @@ import numpy as np
 from django.db import transaction
 
 from classifier.arrays import Array
-from classifier.nights.coverage import covered_seconds
-from classifier.nights.events import Event as FoundEvent
-from classifier.nights.events import find_events
+from classifier.nights.counting import CountedFrames, count_frames
+from classifier.nights.keogram import time_axis_s
 from classifier.nights.sky_state import sky_state
-from classifier.nights.statistics import inside_events, night_statistics
+from classifier.nights.statistics import night_statistics
 from classifier.nights.tally import Spans, local_clock, tally
-from classifier.nights.timeline import Timeline
 from classifier.sky.ephemeris import SunAndMoon, hours_since_sunset
 from classifier.tasks import OR
 from webapp.archive.models import Event, Frame, Night, NightSummary, NightTally, Prediction
@@ -29,16 +27,10 @@ PHYSICS = ("drift_m_s", "drift_error_m_s", "drift_series", "depth", "width_km")
 
 
 @dataclass(frozen=True)
-class Count:
+class Count(CountedFrames):
     night: Night
     rows: list[Any]  # its frames, as they are stored
-    timeline: Timeline
     reviewed: Array
-    events: list[FoundEvent]  # with those that reach in from the nights beside it
-
-    @property
-    def in_event(self) -> Array:
-        return inside_events(self.timeline, self.events)
 
     def own_events(self) -> list[Event]:
         first_s, last_s = self.timeline.times_s[[0, -1]]
@@ -64,26 +56,23 @@ def count(night: Night, predicted: Mapping[int, str] | None = None) -> Count | N
         return None
     before, after = (_judged(n)[1] if n else [] for n in (night.adjoining(-1), night.adjoining(1)))
     times_s, labels, skies, reviewed = map(np.array, zip(*before, *own, *after, strict=True))
-    setup, task = night.setup(), night.camera.task
-    covered_s = covered_seconds(times_s, task.nominal_cadence_s)
-    surroundings = Timeline(times_s, covered_s, labels, skies)
+    together = count_frames(times_s, labels, skies, night.camera.task, night.setup().thresholds)
     tonight = slice(len(before), len(before) + len(own))
-    events = find_events(surroundings, task, setup.thresholds)
-    return Count(night, rows, surroundings[tonight], reviewed[tonight], events)
+    return Count(**vars(together[tonight]), night=night, rows=rows, reviewed=reviewed[tonight])
 
 
 def save(counted: Count, summary: NightSummary, measured: Iterable[Event]) -> None:
     """Use with the night locked. An event that is as it was in `measured` keeps its physics."""
     night, timeline, task = counted.night, counted.timeline, counted.night.camera.task
     setup = night.setup()
-    statistics = asdict(night_statistics(timeline, counted.events, task))
+    statistics = asdict(night_statistics(counted, task))
     for name in ("first_seen", "last_seen"):
         seen_s = statistics.pop(f"{name}_s")
         statistics[name] = None if seen_s is None else utc(seen_s)
     for name, value in statistics.items():
         setattr(summary, name, value)
     summary.thresholds = asdict(setup.thresholds)
-    summary.start, summary.end = utc(timeline.times_s[0]), utc(timeline.ends_s[-1])
+    summary.start, summary.end = map(utc, time_axis_s(timeline))
     summary.reviewed_frames = int(counted.reviewed.sum())
     summary.reviewed_hours = float(timeline.covered_s[counted.reviewed].sum() / 3600)
     summary.save()
@@ -91,7 +80,7 @@ def save(counted: Count, summary: NightSummary, measured: Iterable[Event]) -> No
     clock = local_clock(
         night.date, night.camera.place_deg, setup.height_km if task.magnetic_time else None
     )
-    spans = Spans.of(timeline, counted.in_event, counted.reviewed, task, clock)
+    spans = Spans.of(counted, counted.reviewed, task, clock)
     NightTally(night=night, hours=tally([spans]).tobytes(), spans=spans.to_bytes()).save()
     _save_events(counted, list(measured))
     _save_frames(counted)

@@ -1,18 +1,21 @@
 """The course of one night, frame by frame, for its page and its figure."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from classifier.arrays import Array
-from classifier.nights.keogram import frame_in_each_column
+from classifier.nights.keogram import frame_in_each_column, time_axis_s
 from classifier.nights.timeline import Timeline
 from classifier.sky.ephemeris import sun_and_moon
 from webapp.archive.counting import utc
 from webapp.archive.models import Night
 
 HEAVENS_POINTS = 60
+# Shown in place of `usable`, for a frame that adds nothing to the usable hours.
+TOO_SHORT, SAMPLE = "too short", "sample"
 COLUMNS = ("pk", "reel", "confidence", "event_probability", "reviewed", "review__name")
 
 
@@ -39,7 +42,16 @@ class Course:
 
     @property
     def span_s(self) -> tuple[float, float]:
-        return float(self.timeline.times_s[0]), float(self.timeline.ends_s[-1])
+        return time_axis_s(self.timeline)
+
+    @cached_property
+    def shown_skies(self) -> Array:
+        """Each frame's sky state, or the reason why its clear sky does not count."""
+        timeline, skies = self.timeline, self.timeline.skies
+        if self.night.summary.too_short_hours:
+            usable_s = self.night.tally.usable_seconds(timeline.times_s, timeline.covered_s)
+            skies = np.where(timeline.usable & (usable_s == 0), TOO_SHORT, skies)
+        return np.where(timeline.usable & timeline.samples, SAMPLE, skies)
 
     @property
     def local_offset_s(self) -> float:

@@ -1,12 +1,13 @@
 """The archive's tables, of chosen nights. `visible` is all that their reader may see."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import fields
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
+import numpy as np
 from django.db.models import Q, QuerySet
 
 from classifier.nights.sky_state import Sky
-from classifier.tasks import CLASSES, Thresholds
+from classifier.tasks import CLASSES
 from webapp.archive import events
 from webapp.archive.models import Night, Station
 from webapp.tables import Table
@@ -14,7 +15,7 @@ from webapp.tables import Table
 Nights = QuerySet[Night]
 
 UNUSABLE = [sky.value for sky in Sky if sky != Sky.USABLE]
-THRESHOLDS = [field.name for field in fields(Thresholds)]
+THRESHOLDS = ["twilight_sun_altitude_deg", "moon_lit_fraction", "bridge_min", "shortest_event_min"]
 
 
 def nights_table(nights: Nights, visible: Nights) -> Table:
@@ -25,6 +26,7 @@ def nights_table(nights: Nights, visible: Nights) -> Table:
         *(f"sky_{sky}_hours" for sky in UNUSABLE),
         *(f"class_{name}_hours" for name in CLASSES),
         *("latitude_deg", "longitude_deg"),
+        after=["sample_frames", "too_short_hours"],
     )
     for night, first, last in _summarized(nights):
         summary = night.summary
@@ -37,19 +39,31 @@ def nights_table(nights: Nights, visible: Nights) -> Table:
             *(summary.class_hours.get(name) for name in CLASSES),
             *night.camera.place_deg,
             *last,
+            *(summary.sample_frames, summary.too_short_hours),
         ]
 
 
 def frames_table(nights: Nights, visible: Nights, reviewed_only: bool = False) -> Table:
     same_name = ["predicted", "event_probability", "covered_s"]
     same_name += ["sun_altitude_deg", "moon_altitude_deg"]
-    yield _header("file", "frame", "time_utc", "sky", "label", "confidence", "reviewed", *same_name)
+    yield _header(
+        "file",
+        "frame",
+        "time_utc",
+        "sky",
+        "label",
+        "confidence",
+        "reviewed",
+        *same_name,
+        after=["usable_s"],
+    )
     columns = ("source__name", "index", "time", "sky", "label", "confidence", "reviewed")
     for night, first, last in _summarized(nights):
         frames = night.counted_frames().filter(Q(reviewed=True) if reviewed_only else Q())
-        for row in frames.values_list(*columns, *same_name):
+        rows = list(frames.values_list(*columns, *same_name, named=True))
+        for row, usable_s in zip(rows, _usable_seconds(night, rows), strict=True):
             # A person's label has no confidence.
-            yield [*first, *row[:5], None if row[6] else row[5], *row[6:], *last]
+            yield [*first, *row[:5], None if row[6] else row[5], *row[6:], *last, usable_s]
 
 
 def events_table(nights: Nights, visible: Nights) -> Table:
@@ -81,6 +95,14 @@ def acknowledgement(nights: Nights) -> str:
     return "\n".join([*lines, "They were classified and counted with Nightglow."])
 
 
+def _usable_seconds(night: Night, frames: list[Any]) -> list[float | None]:
+    if not hasattr(night, "tally"):  # its summary is from before tallies, and is being made again
+        return [None] * len(frames)
+    times_s = np.array([frame.time.timestamp() for frame in frames])
+    covered_s = np.array([frame.covered_s for frame in frames])
+    return list(night.tally.usable_seconds(times_s, covered_s).tolist())
+
+
 def _summarized(nights: Nights) -> Iterator[tuple[Night, list[object], list[object]]]:
     """Each, with the cells that begin and end its rows."""
     chosen = nights.filter(summary__isnull=False).select_related(
@@ -90,13 +112,16 @@ def _summarized(nights: Nights) -> Iterator[tuple[Night, list[object], list[obje
     order = ("camera__station__code", "camera__instrument", "camera__filter", "date")
     for night in chosen.order_by(*order):
         camera, summary = night.camera, night.summary
-        thresholds = (summary.thresholds.get(name) for name in THRESHOLDS)
+        thresholds = (summary.thresholds[name] for name in THRESHOLDS)
+        longest_cadence_min = summary.thresholds.get("longest_cadence_min")
         yield (
             night,
             [camera.station.code, camera.name, night.date, camera.task_name],
-            [summary.model.sha256[:8], *thresholds, camera.station.simulated],
+            [summary.model.sha256[:8], *thresholds, camera.station.simulated, longest_cadence_min],
         )
 
 
-def _header(*columns: str) -> list[str]:
-    return ["station", "camera", "night", "task", *columns, "model", *THRESHOLDS, "simulated"]
+def _header(*columns: str, after: Sequence[str] = ()) -> list[str]:
+    """New columns go in `after`, so that every released column keeps its position."""
+    last = ["model", *THRESHOLDS, "simulated", "longest_cadence_min"]
+    return ["station", "camera", "night", "task", *columns, *last, *after]

@@ -9,11 +9,14 @@ import numpy as np
 from classifier.nights.keogram import WIDTH_PX
 from webapp import blobs
 from webapp.archive import strips
-from webapp.archive.course import Course
+from webapp.archive.course import SAMPLE, TOO_SHORT, Course
 from webapp.figures import COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+# The same as in night.css.
+STRIP_COLOURS = COLOURS | {TOO_SHORT: "#a8906c", SAMPLE: "#a597e0"}
 
 
 def draw_night(course: Course, figure: "Figure") -> None:
@@ -44,15 +47,18 @@ def draw_night(course: Course, figure: "Figure") -> None:
         f"{simulated}{night.camera.station}, {night.camera.name}, night of {night.date}"
     )
     note = f"Model {summary.model}; {summary.reviewed_share:.0%} of frames reviewed."
+    if summary.sample_frames:
+        note += f" Samples, drawn as stripes, cover no time: {summary.sample_frames} of "
+        note += f"{summary.frames} frames."
     figure.supxlabel(fill(f"{note} {night.camera.station.credit}", 150), fontsize=6, color="0.4")
 
 
 def _draw_strips(course: Course, axes: Any) -> None:
-    for row, values in enumerate((course.timeline.skies, course.timeline.labels)):
+    for row, values in enumerate((course.shown_skies, course.timeline.labels)):
         runs = strips.runs(values, course.timeline)
         for name in dict.fromkeys(run.value for run in runs):
             spans = np.array([(run.x_px, run.width_px) for run in runs if run.value == name])
-            axes.broken_barh(spans * 100 / WIDTH_PX, (row, 0.9), fc=COLOURS[name], label=name)
+            axes.broken_barh(spans * 100 / WIDTH_PX, (row, 0.9), fc=STRIP_COLOURS[name], label=name)
     handles, names = axes.get_legend_handles_labels()
     once = dict(zip(names, handles, strict=True))
     axes.legend(once.values(), once, loc="upper center", ncols=8, borderaxespad=0, fontsize=7)

@@ -78,7 +78,8 @@ class Search(NightFilter):
         if not self.is_valid():
             return nights
         if label := self.cleaned_data["label"]:
-            nights = nights.filter(**{f"summary__class_hours__{label}__gt": 0})
+            has_hours = Q(**{f"summary__class_hours__{label}__gt": 0})
+            nights = nights.filter(has_hours | Q(summary__sample_frames__gt=0))
         if reviewed := self.cleaned_data["reviewed"]:
             some, all_of_them = Q(summary__reviewed_frames__gt=0), F("summary__frames")
             left = Q(summary__reviewed_frames__lt=all_of_them)

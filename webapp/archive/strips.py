@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from classifier.arrays import Array
-from classifier.nights.keogram import frame_in_each_column
+from classifier.nights.keogram import frame_in_each_column, time_axis_s
 from classifier.nights.timeline import Timeline
 
 TICK_STEPS_S = (1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 14400)
@@ -61,7 +61,7 @@ def ticks(start_s: float, end_s: float, offset_s: float = 0) -> list[tuple[float
 
 def drift_chart(series: list[tuple[float, float]], timeline: Timeline) -> dict[str, object] | None:
     """Points in percent of the chart, whose range is whole fifties and includes zero."""
-    start_s, end_s = timeline.times_s[0], timeline.ends_s[-1]
+    start_s, end_s = time_axis_s(timeline)
     series = [(time_s, speed) for time_s, speed in series if start_s <= time_s <= end_s]
     if not series:
         return None

@@ -84,7 +84,7 @@ def _bar(value: float | None, low: float | None, high: float | None) -> Bar | No
 
 def _square(cell: Cell) -> Square:
     if not cell.usable_hours:
-        return Square("", "", "", "no usable sky")
+        return Square("", "", "", "no usable hours")
     usable = f"{cell.usable_hours:.0f} h" if cell.usable_hours >= 1 else "<1 h"
     counted = f"{cell.usable_hours:.1f} usable hours on {cell.dates} nights"
     if bar := _bar(cell.occurrence, cell.occurrence_low, cell.occurrence_high):

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from classifier.nights import climatology
 from classifier.nights.climatology import MIN_USABLE_HOURS, Cell
@@ -81,6 +81,11 @@ class Selection:
     @cached_property
     def cells(self) -> list[Cell]:
         return climatology.climatology(self._pooled(), self.task, self.min_hours)
+
+    @cached_property
+    def nights_of_samples(self) -> int:
+        """How many of its nights have only samples, and so add nothing."""
+        return self.nights.filter(summary__sample_frames=F("summary__frames")).count()
 
     def by(self, grouping: str) -> list[Cell]:
         return [cell for cell in self.cells if cell.by == grouping]

@@ -7,10 +7,7 @@ import pytest
 
 from classifier.nights import tally
 from classifier.nights.climatology import Nights, climatology, rates
-from classifier.nights.coverage import covered_seconds
-from classifier.nights.events import find_events
-from classifier.nights.statistics import inside_events
-from classifier.nights.timeline import Timeline
+from classifier.nights.counting import count_frames
 from classifier.sky.magnetic import magnetic_local_hours
 from classifier.tasks import BUBBLES
 
@@ -25,9 +22,8 @@ def spans(day, hours, labels, reviewed=False):
     clock = tally.local_clock(day, PLACE)
     times_s = np.interp(hours, clock[1], clock[0])
     skies = np.where(labels == "cloudy", "cloud", "usable")
-    timeline = Timeline(times_s, covered_seconds(times_s, 111), labels, skies)
-    in_event = inside_events(timeline, find_events(timeline, BUBBLES, BUBBLES.thresholds))
-    return tally.Spans.of(timeline, in_event, np.full(len(hours), reviewed), BUBBLES, clock)
+    counted = count_frames(times_s, labels, skies, BUBBLES, BUBBLES.thresholds)
+    return tally.Spans.of(counted, np.full(len(hours), reviewed), BUBBLES, clock)
 
 
 def simulated_year(seed):

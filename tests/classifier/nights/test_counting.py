@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
 
+from classifier.nights.counting import count_frames
 from classifier.nights.coverage import covered_seconds
-from classifier.nights.events import find_events
 from classifier.nights.keogram import CUT_PX, WIDTH_PX, draw_keogram
 from classifier.nights.sky_state import sky_state
 from classifier.nights.statistics import night_statistics, occurrence
-from classifier.nights.timeline import Timeline
 from classifier.sky.ephemeris import SunAndMoon
 from classifier.tasks import AURORA, BUBBLES, tasks_for
 
@@ -22,33 +21,39 @@ FRAMES = {
 }
 
 
-def timeline(sketch, cadence_s=300):
+def counted(sketch, task=BUBBLES, cadence_s=300):
     """A letter is a frame, and a space a missing one."""
     times_s = np.array([i * cadence_s for i, letter in enumerate(sketch) if letter != " "], float)
     labels, skies = np.array([FRAMES[letter] for letter in sketch.replace(" ", "")]).T
-    return Timeline(times_s, covered_seconds(times_s, cadence_s), labels, skies)
+    return count_frames(times_s, labels, skies, task, task.thresholds)
 
 
 def count(sketch, task=BUBBLES, cadence_s=300):
-    frames = timeline(sketch, cadence_s)
-    events = find_events(frames, task, task.thresholds)
-    return events, night_statistics(frames, events, task)
+    frames = counted(sketch, task, cadence_s)
+    return frames.events, night_statistics(frames, task)
 
 
 @pytest.mark.parametrize(
     ("intervals_s", "covered_s"),
     [
-        ([], [111]),
+        ([], [0]),
         ([60], [60, 60]),
-        ([7 * 3600], [3600, 3600]),
+        ([7 * 3600], [0, 0]),
+        ([1800], [1800, 1800]),
+        ([1860] * 3, [0] * 4),
+        ([1800, 1800, 3600, 3600, 1800, 1800], [1800, 1800, 3600, 3600, 1800, 1800, 1800]),
+        ([1750, 1850, 1850, 1750, 1800], [1750, 1850, 1850, 1750, 1800, 1800]),
+        ([60, 3500], [60, 60, 0]),
+        ([2000, 2000, 1200, 2000, 2000], [0, 0, 1200, 1200, 0, 0]),
         ([60, 60, 120, 60, 60], [60, 60, 120, 60, 60, 60]),
         ([60, 60, 121, 60, 60], [60] * 6),
-        ([2400, 60, 60, 60], [60] * 5),
+        ([1800, 60, 60, 60], [60] * 5),
+        ([2400, 60, 60, 60], [0] + [60] * 4),
         ([111] * 10 + [254] * 10, [111] * 10 + [254] * 11),
     ],
 )
 def test_coverage(intervals_s, covered_s):
-    assert covered_seconds(np.cumsum([0, *intervals_s]), 111).tolist() == covered_s
+    assert covered_seconds(np.cumsum([0, *intervals_s]), 1800).tolist() == covered_s
 
 
 @pytest.mark.parametrize(
@@ -97,6 +102,16 @@ def test_event_hours_are_usable_time_inside_events():
     assert (night.first_seen_s, night.last_seen_s) == (720, 2520)
 
 
+@pytest.mark.parametrize(
+    ("sketch", "usable_min", "too_short_min"),
+    [("cc.cc", 0, 5), ("ccEcc", 0, 5), (".ccc.", 10, 0), ("..cccc.", 10, 5), ("E       E", 0, 0)],
+)
+def test_clear_time_counts_only_where_an_event_could_be_found(sketch, usable_min, too_short_min):
+    _, night = count(sketch)
+    minutes = 60 * night.usable_hours, 60 * night.too_short_hours
+    assert minutes == pytest.approx((usable_min, too_short_min))
+
+
 def test_a_cloudy_night_is_not_a_quiet_one():
     cloudy, quiet = count("cccc")[1], count("....")[1]
     assert occurrence(cloudy.event_hours, cloudy.usable_hours) is None
@@ -135,7 +150,7 @@ def test_a_cameras_default_task():
 
 
 def test_the_keogram_has_a_true_time_axis_and_blank_gaps():
-    frames = timeline("EEEE    ....")
+    frames = counted("EEEE    ....").timeline
     grey, alpha = draw_keogram(np.repeat([9.0, 1.0], 4)[:, None] * np.ones(CUT_PX), frames)[0].T
     assert alpha.tolist() == np.repeat([255, 0, 255], WIDTH_PX // 3).tolist()
     assert grey.tolist() == np.repeat([255, 0, 0], WIDTH_PX // 3).tolist()

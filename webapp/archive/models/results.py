@@ -2,7 +2,9 @@
 
 from django.db import models
 
+from classifier.arrays import Array
 from classifier.nights.statistics import occurrence
+from classifier.nights.tally import Spans
 from webapp.archive.models.frames import Frame
 from webapp.archive.models.nights import Night
 
@@ -25,6 +27,7 @@ class NightSummary(models.Model):
     sky_hours = models.JSONField()
     class_hours = models.JSONField()
     usable_class_hours = models.JSONField()
+    # The edges of its keograms.
     start = models.DateTimeField(null=True)
     end = models.DateTimeField(null=True)
     first_seen = models.DateTimeField(null=True)
@@ -44,6 +47,17 @@ class NightSummary(models.Model):
         return occurrence(self.event_hours, self.usable_hours)
 
     @property
+    def only_samples(self) -> bool:
+        return self.sample_frames == self.frames
+
+    @property
+    def why_no_occurrence(self) -> str:
+        """Say in a few words why a night without usable hours has none."""
+        if self.only_samples:
+            return "samples only"
+        return "too short to count" if self.too_short_hours else "no usable sky"
+
+    @property
     def reviewed_share(self) -> float:
         return self.reviewed_frames / self.frames
 
@@ -61,6 +75,12 @@ class NightTally(models.Model):
     night = models.OneToOneField(Night, models.CASCADE, primary_key=True, related_name="tally")
     hours = models.BinaryField()
     spans = models.BinaryField()
+
+    def usable_seconds(self, times_s: Array, covered_s: Array) -> Array:
+        """Return what each of the night's frames adds to its usable hours: its cover, or 0."""
+        inside = Spans.from_bytes(bytes(self.spans)).index_at(times_s + covered_s / 2) >= 0
+        usable_s: Array = covered_s * inside
+        return usable_s
 
 
 class Event(models.Model):

@@ -13,9 +13,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from classifier.nights.keogram import WIDTH_PX
+from classifier.nights.sky_state import Sky
 from webapp import blobs, figures
 from webapp.archive import events, movies, strips
-from webapp.archive.course import Course
+from webapp.archive.course import SAMPLE, TOO_SHORT, Course
 from webapp.archive.figure import draw_night
 from webapp.archive.models import Night
 from webapp.archive.views.finding import can_edit, night_or_404, own_night_or_404
@@ -52,23 +53,35 @@ def night(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _tables(course: Course) -> dict[str, Any]:
-    summary, task = course.night.summary, course.night.camera.task
-    labels, skies = (Counter(c.tolist()) for c in (course.timeline.labels, course.timeline.skies))
+    """Each table's rows add up to the night's frames and its recorded hours."""
+    summary, task, timeline = course.night.summary, course.night.camera.task, course.timeline
+    corrupt = Sky.CORRUPT.value
+    labels = Counter(np.where(timeline.skies == corrupt, corrupt, timeline.labels).tolist())
+    classes = [
+        (name, labels[name], summary.class_hours[name], summary.usable_class_hours[name])
+        for name in task.classes
+    ]
+    if labels[corrupt]:
+        classes.append((corrupt, labels[corrupt], summary.sky_hours[corrupt], 0))
+    frames = Counter(course.shown_skies.tolist())
+    not_counted = {TOO_SHORT: summary.too_short_hours, SAMPLE: 0}
+    sky_hours = {
+        Sky.USABLE.value: summary.usable_hours,
+        **{name: hours for name, hours in not_counted.items() if frames[name]},
+        **{sky.value: summary.sky_hours[sky] for sky in Sky if sky != Sky.USABLE},
+    }
     return {
         "summary": summary,
         "measured": task.drifts and summary.geometry,
-        "classes": [
-            (name, labels[name], summary.class_hours[name], summary.usable_class_hours[name])
-            for name in task.classes
-        ],
-        "skies": [(name, skies[name], hours) for name, hours in summary.sky_hours.items()],
+        "classes": classes,
+        "skies": [(name, frames[name], hours) for name, hours in sky_hours.items()],
     }
 
 
 def _timeline(course: Course) -> dict[str, Any]:
     timeline = course.timeline
     sun_deg, moon_deg, moon_lit = course.altitudes_deg()
-    rows = {"Sky": timeline.skies, "Class": timeline.labels}
+    rows = {"Sky": course.shown_skies, "Class": timeline.labels}
     if any(course.reviewed):
         rows["Reviewed"] = np.where(course.reviewed, "reviewed", "")
     return {
@@ -93,7 +106,7 @@ def _for_the_viewer(course: Course, shows_labels: bool) -> dict[str, Any]:
         "ids": course.ids,
         "timesS": timeline.times_s.round(3).tolist(),
         "labels": timeline.labels.tolist(),
-        "skies": timeline.skies.tolist(),
+        "skies": course.shown_skies.tolist(),
         "confidences": np.round(course.confidences, 2).tolist(),
         "reviewed": np.flatnonzero(course.reviewed).tolist(),
         "unsure": [i for i, said in enumerate(course.said) if said == "unsure" and shows_labels],

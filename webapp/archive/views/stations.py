@@ -36,9 +36,10 @@ def station(request: HttpRequest, code: str) -> HttpResponse:
     years = range(first.year, last.year + 1)
     year = next((year for year in years if str(year) == request.GET.get("year")), last.year)
     days: dict[int, dict[date, Day]] = {}
-    columns = ("camera", "date", "pk", "summary__usable_hours", "summary__event_hours")
-    for camera_id, day, *values in nights.filter(date__year=year).values_list(*columns):
-        days.setdefault(camera_id, {})[day] = _day(day, *values)
+    figures = ("frames", "sample_frames", "usable_hours", "too_short_hours", "event_hours")
+    shown = nights.filter(date__year=year).select_related("summary")
+    for night in shown.only("camera", "date", *(f"summary__{name}" for name in figures)):
+        days.setdefault(night.camera_id, {})[night.date] = _day(night)
     context = {
         "station": station,
         "year": year,
@@ -52,14 +53,14 @@ def station(request: HttpRequest, code: str) -> HttpResponse:
     return render(request, "archive/station.html", context)
 
 
-def _day(day: date, pk: int, usable_hours: float | None, event_hours: float) -> Day:
-    if not usable_hours:
-        waiting = usable_hours is None
-        text = "no results yet" if waiting else "no usable sky"
-        return Day(pk, "waiting" if waiting else "unusable", f"{day}: {text}")
-    share = event_hours / usable_hours
+def _day(night: Night) -> Day:
+    if not hasattr(night, "summary"):
+        return Day(night.pk, "waiting", f"{night.date}: no results yet")
+    summary = night.summary
+    if (share := summary.occurrence) is None:
+        return Day(night.pk, "unusable", f"{night.date}: {summary.why_no_occurrence}")
     state = f"level-{min(LEVELS, int(share * LEVELS) + 1)}" if share else "quiet"
-    return Day(pk, state, f"{day}: {percent(share)} of {hours(usable_hours)}")
+    return Day(night.pk, state, f"{night.date}: {percent(share)} of {hours(summary.usable_hours)}")
 
 
 def _months(year: int, days: dict[date, Day]) -> list[tuple[date, bool, list[Day | None]]]:
