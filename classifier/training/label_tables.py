@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from charset_normalizer import from_path
@@ -15,9 +16,63 @@ END = "\x04"  # a last line, which a quote that is never closed would swallow
 # The Ny-Ålesund labels do not say whether a sky without aurora was clear.
 SETS = {"aurora-less": ("cloudy", "no-aurora")}
 
+# Columns that show a table to be a model's output.
+PREDICTION_COLUMN = re.compile(r"predict(ed|ion).*|p_.+|event_probability|covered_s")
+# These show it only by their values, since people note their own confidence too: `high`, or 1 to 5.
+SCORE_COLUMNS = ("confidence", "probability", "score")
+FRACTION = re.compile(r"0?[.,]\d+|1[.,]0+|[\d.,]+\s?%")
+# A spreadsheet saves true and false in its own language.
+TRUE = {"true", "1", "yes", "y", "x", "verdadeiro", "verdadero", "vrai", "wahr", "sann", "sant"}
+FALSE = {"false", "0", "no", "n", "", "falso", "faux", "falsch", "usann", "falskt"}
+
 
 class DataError(ValueError):
     """The message says what is wrong with the labelled data, and where."""
+
+
+@dataclass(frozen=True)
+class HumanRows:
+    rows: list[tuple[str, dict[str, str]]]  # as `read_table` gives them
+    predictions: int  # how many rows were left out as a model's
+
+
+def read_human_labels(path: Path) -> HumanRows:
+    """Read the rows that hold a person's label. Raise DataError if all are a model's.
+
+    Where there is a column `reviewed`, it says which rows those are.
+    """
+    rows, predictions = [], 0
+    for place, row in read_table(path, "file", "label"):
+        if "reviewed" not in row and (column := _prediction_column(row)):
+            raise DataError(
+                f"{place}: the column `{column}` shows that these are a model's predictions, which "
+                "are never taken for labels. Add a column `reviewed`, with true in each row "
+                "that a person has checked"
+            )
+        if _is_true(row.get("reviewed", "true"), place):
+            rows.append((place, row))
+        else:
+            predictions += 1
+    if predictions and not rows:
+        raise DataError(
+            f"{path.name} holds only a model's predictions, which are never taken for labels. "
+            "Set `reviewed` to true in each row that a person has checked"
+        )
+    return HumanRows(rows, predictions)
+
+
+def _prediction_column(row: dict[str, str]) -> str | None:
+    for name, cell in row.items():
+        is_score = name in SCORE_COLUMNS and FRACTION.fullmatch(cell)
+        if is_score or PREDICTION_COLUMN.fullmatch(name):
+            return name
+    return None
+
+
+def _is_true(reviewed: str, place: str) -> bool:
+    if reviewed.lower() not in TRUE | FALSE:
+        raise DataError(f"{place}: `reviewed` must be true or false, not {reviewed!r}")
+    return reviewed.lower() in TRUE
 
 
 def read_table(path: Path, *required: str) -> Iterator[tuple[str, dict[str, str]]]:

@@ -21,7 +21,7 @@ from classifier.training.label_tables import (
     parse_file,
     parse_index,
     parse_label,
-    read_table,
+    read_human_labels,
 )
 
 # Without a longitude, a night ends at a pause this long.
@@ -107,7 +107,7 @@ def _open(path: Path, task: Task, within: Path | None = None) -> DataSet:
 
 
 def _from_table(table: Path, task: Task, within: Path | None) -> Iterator[LabelledFrame]:
-    for place, row in read_table(table, "file", "label"):
+    for place, row in read_human_labels(table).rows:
         if classes := parse_label(row["label"], task, place):
             path = table.parent / parse_file(row["file"])
             outside = within and not path.resolve().is_relative_to(within.resolve())

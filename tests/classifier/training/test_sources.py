@@ -149,3 +149,29 @@ def test_oath_is_grouped_by_night_where_it_says_when(reference, tmp_path):
     ]
     (root / "images/files_origin.csv").write_text("\n".join(lines))
     assert opened(root).nights.tolist() == ["2014-03-09"] * 5 + ["2014-03-10"] * 5
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "message"),
+    [
+        ("confidence,p_arc,corrupt", "1,1,false", "`p_arc` shows that these are a model's"),
+        ("confidence", "0.93", "`confidence` shows"),
+        ("predicted", "arc", "`predicted` shows"),
+        ("reviewed,predicted", "false,arc", "only a model's predictions"),
+        ("reviewed", "perhaps", "line 2: `reviewed` must be true or false"),
+    ],
+)
+def test_predictions_are_not_labels(folder, columns, cells, message):
+    with pytest.raises(DataError, match=message):
+        table(folder, f"file,label,{columns}\nå/a.png,arc,{cells}\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,label,confidence,reviewed\nå/a.png,arc,,TRUE\nå/b.png,arc,0.9,FALSE\nå/c.png,arc,1,\n",
+        "file,label,confidence\nå/a.png,arc,high\n",
+    ],
+)
+def test_only_a_persons_rows_are_taken(folder, text):
+    assert [frame.path.name for frame in table(folder, text).frames] == ["a.png"]
