@@ -9,8 +9,34 @@ let last = Promise.resolve();
 let lost = "";
 
 const warnOnLeaving = (event) => event.preventDefault();
+const countFrames = (count) => `${count} frame${count === 1 ? "" : "s"}`;
 
-// `page` has: take(label), which gives { ids, revert }; and settled(), called when all is saved.
+// The notice stays until it is answered, since the person may be many frames further on by now.
+function askAbout(conflicts, show, replace) {
+  const counts = new Map();
+  for (const { author, label } of conflicts) {
+    const key = JSON.stringify([author, label]);
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+  }
+  const theirs = [...counts].map(([key, count]) => {
+    const [author, label] = JSON.parse(key);
+    return `${author} has labelled ${countFrames(count)} ${label}.`;
+  });
+  const notice = byId("label-conflict").content.firstElementChild.cloneNode(true);
+  const mine = conflicts[0].proposed || "no label";
+  notice.querySelector("p").textContent = `${theirs.join(" ")} Your choice, ${mine}, was not saved there.`;
+  notice.querySelector("[name=show]").addEventListener("click", show);
+  for (const button of notice.querySelectorAll("[name=keep], [name=replace]")) button.addEventListener("click", () => notice.remove());
+  notice.querySelector("[name=replace]").addEventListener("click", replace, { once: true });
+  byId("label-conflicts").append(notice);
+  return notice;
+}
+
+// `page` has these functions:
+// - take(label) moves on, and gives the ids of the frames to label.
+// - saved(ids, label, conflicts) is optional. It gives a function that is told whether an undo was whole.
+// - goTo(id) shows that frame.
+// - settled() is called when all is saved.
 export function startLabelling(page) {
   function enqueue(work) {
     inFlight++;
@@ -28,25 +54,40 @@ export function startLabelling(page) {
     });
   }
 
-  function give(label) {
-    const { ids, revert } = page.take(label);
+  // Without `replace`, the server keeps a colleague's other label, and the person is asked about it.
+  function save(ids, label, replace = "") {
     enqueue(async () => {
-      try {
-        done.push({ revert, ...(await postJson("/api/labels", { frames: ids, label })) });
-      } catch (error) {
-        revert();
+      const answer = await postJson("/api/labels", { frames: ids, label, replace }).catch((error) => {
+        page.goTo(ids[0]);
         throw error;
-      }
-      return `Saved: ${ids.length} frame${ids.length > 1 ? "s" : ""}, ${label || "no label"}.`;
+      });
+      const kept = answer.conflicts.map((conflict) => conflict.frame);
+      const overrule = () => save(kept, label, answer.fingerprint);
+      const notice = kept.length ? askAbout(answer.conflicts, () => page.goTo(kept[0]), overrule) : null;
+      const restore = page.saved?.(ids, label, answer.conflicts);
+      if (!answer.changed) return "Nothing was changed.";
+      done.push({ edit: answer.edit, ids, restore, notice });
+      return `Saved: ${countFrames(answer.changed)}, ${label || "no label"}.`;
     });
   }
+
+  const give = (label) => save(page.take(label), label);
 
   function undo() {
     enqueue(async () => {
       if (!done.length) return "Nothing to undo.";
-      await postJson(`/api/labels/${done.at(-1).edit}/undo`);
-      done.pop().revert();
-      return "Undone.";
+      const { undone, left } = await postJson(`/api/labels/${done.at(-1).edit}/undo`).catch((error) => {
+        // An undo whose answer was lost must not block those before it.
+        if (error.message.includes("already undone")) done.pop();
+        throw error;
+      });
+      const { ids, restore, notice } = done.pop();
+      notice?.remove();
+      restore?.(!left);
+      page.goTo(ids[0]);
+      if (!left) return "Undone.";
+      const start = undone ? `Undone on ${countFrames(undone)}.` : "Nothing was undone.";
+      return `${start} Left ${countFrames(left)} that someone has changed since.`;
     });
   }
 

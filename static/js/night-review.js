@@ -89,7 +89,8 @@ startLabelling({
     anchorId = null;
     stop();
     show(to + 1);
-    return { ids, revert: () => show(frames.ids.indexOf(ids[0])) };
+    return ids;
   },
+  goTo: (id) => show(frames.ids.indexOf(id)),
   settled: refresh,
 });

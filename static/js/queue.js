@@ -20,13 +20,15 @@ async function show(wanted) {
   }
 }
 
-function mark(tile, label) {
+// A caption shows only what the server has confirmed.
+function mark(tile, label, text = label) {
   const caption = tile.querySelector("span");
   caption.dataset.key = label;
-  Object.assign(caption, { textContent: label || "\u00a0", className: label && "key" });
+  Object.assign(caption, { textContent: text || "\u00a0", className: label && "key" });
 }
 
 const labelOf = (tile) => tile.querySelector("span").dataset.key ?? "";
+const tileOf = (id) => tiles.find((tile) => Number(tile.dataset.frame) === id);
 
 tiles.forEach((tile, place) => tile.addEventListener("click", () => show(place)));
 document.addEventListener("keydown", (event) => {
@@ -34,16 +36,19 @@ document.addEventListener("keydown", (event) => {
   if (by && !isTyping(event) && !event.target.matches("input")) show(tiles.indexOf(current) + by);
 });
 startLabelling({
-  take(label) {
-    const [tile, before] = [current, labelOf(current)];
-    mark(tile, label);
+  take() {
+    const tile = current;
     show(tiles.indexOf(tile) + 1);
-    const revert = () => {
-      mark(tile, before);
-      show(tiles.indexOf(tile));
-    };
-    return { ids: [Number(tile.dataset.frame)], revert };
+    return [Number(tile.dataset.frame)];
   },
-  settled: () => tiles.every(labelOf) && byId("more").focus(),
+  saved([id], label, [conflict]) {
+    const tile = tileOf(id);
+    const before = [labelOf(tile), tile.querySelector("span").textContent];
+    if (conflict) mark(tile, conflict.label, `${conflict.label} (${conflict.author})`);
+    else mark(tile, label);
+    return (whole) => (whole ? mark(tile, ...before) : mark(tile, "", "changed since"));
+  },
+  goTo: (id) => show(tiles.indexOf(tileOf(id))),
+  settled: () => tiles.every(labelOf) && !byId("label-conflicts").children.length && byId("more").focus(),
 });
 show(0);

@@ -1,7 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import pages
 from tests.support.files import embrace_night, write_folder
+from tests.support.processes import Nightglow
 
 
 def open_night(page, folder, labels, station):
@@ -60,3 +62,89 @@ def test_the_queue_measures_the_model(page, tmp_path):
     page.keyboard.press("Enter")
     expect(page.locator("#accuracy")).to_contain_text("89% (57% to 98%)")
     expect(page.locator("#accuracy")).to_contain_text("8 of 9 drawn at random, besides 1")
+
+
+@pytest.fixture
+def colleague(browser, site, page):
+    """Another admin, in a browser of her own."""
+    script = (
+        "from webapp.accounts.models import User;"
+        "User.objects.filter(username='berit') or User.objects.create_superuser('berit', '', 'x')"
+    )
+    Nightglow(site.log.parent).run("django", "shell", "--command", script)
+    with browser.new_context(base_url=site.url) as context:
+        other = context.new_page()
+        other.goto("/uploads/")
+        other.get_by_label("Username").fill("berit")
+        other.get_by_label("Password").fill("x")
+        pages.press_button(other, "Sign in")
+        other.wait_for_url("/uploads/")
+        yield other
+
+
+def press(page, key, status):
+    page.keyboard.press(key)
+    expect(page.locator("#label-status")).to_have_text(status)
+
+
+def test_two_colleagues_on_a_night(page, colleague, tmp_path):
+    open_night(page, tmp_path, ["empty"] * 10, "SMS")
+    colleague.goto(page.url)
+    pages.drag_over(colleague, 0.01, 0.25)
+    press(colleague, "3", "Saved: 3 frames, cloudy.")
+    pages.drag_over(page, 0.01, 0.45)
+    press(page, "1", "Saved: 2 frames, event.")
+    expect(page.locator("#label-conflicts")).to_contain_text("berit has labelled 3 frames cloudy.")
+    pages.audit(page)
+    pages.press_button(page, "Replace with mine")
+    expect(page.locator("#label-status")).to_have_text("Saved: 3 frames, event.")
+    expect(page.locator("#label-conflicts")).to_be_empty()
+    press(colleague, "z", "Nothing was undone. Left 3 frames that someone has changed since.")
+    press(page, "z", "Undone.")
+    expect(page.locator("#reviewed")).to_have_text("20%")
+
+
+def test_two_colleagues_in_the_queue(page, colleague, tmp_path):
+    open_night(page, tmp_path, ["empty"] * 4, "BV")
+    page.get_by_role("link", name="Review", exact=True).click()
+    page.get_by_role("link", name="BV embrace").click()
+    expect(page.locator("#grid button")).to_have_count(4)
+    colleague.goto(page.url)
+    colleague.keyboard.type("3333")
+    expect(colleague.locator("#more")).to_be_focused()
+    page.keyboard.type("11")
+    expect(page.locator("#label-conflicts .panel")).to_have_count(2)
+    tiles = page.locator("#grid button")
+    expect(tiles.first).to_have_text("cloudy (berit)")
+    pages.audit(page)
+    page.get_by_role("button", name="Keep theirs").last.click()
+    pages.press_button(page, "Replace with mine")
+    expect(tiles).to_have_text(["event", "cloudy (berit)", "", ""])
+    press(page, "z", "Undone.")
+    expect(tiles.first).to_have_text("cloudy (berit)")
+
+
+def test_an_import_is_previewed_and_undone(page, colleague, tmp_path):
+    open_night(page, tmp_path / "night", ["empty"] * 4, "STR")
+    names = sorted(path.name for path in (tmp_path / "night").iterdir())
+    table = tmp_path / "march.csv"
+    table.write_text("file,label\n" + "".join(f"{name},event\n" for name in names))
+    colleague.goto(page.url)
+    pages.drag_over(colleague, 0.01, 0.01)
+    press(colleague, "3", "Saved: 1 frame, cloudy.")
+    page.goto("/review/")
+    page.get_by_label("CSV file").set_input_files(table)
+    pages.press_button(page, "Preview import")
+    expect(page.locator("#plan dd")).to_have_text(["3", "0", "1", "0"])
+    press(colleague, "2", "Saved: 1 frame, empty.")
+    page.get_by_label("Replace it").check()
+    pages.press_button(page, "Apply")
+    expect(page.get_by_role("status")).to_contain_text("Nothing was imported")
+    expect(page.get_by_label("Keep what the archive has")).to_be_checked()
+    expect(page.locator("#changes tbody tr").first).to_contain_text("given by berit")
+    pages.audit(page)
+    pages.press_button(page, "Apply")
+    expect(page.get_by_role("status")).to_contain_text("of 2 frames. Left 2 frames in conflict")
+    pages.audit(page)
+    pages.press_button(page, "Undo")
+    expect(page.get_by_role("status")).to_have_text("Undid the import on 2 frames.")

@@ -53,6 +53,6 @@ def body(response):
     return response.getvalue()
 
 
-def label(client, frames, name):
-    data = {"frames": [frame.pk for frame in frames], "label": name}
+def label(client, frames, name, **options):
+    data = {"frames": [frame.pk for frame in frames], "label": name, **options}
     return client.post("/api/labels", data, "application/json")

@@ -18,7 +18,7 @@ from webapp.archive.models import Night
 from webapp.climatology import snapshots
 from webapp.climatology.models import Snapshot
 from webapp.jobs.models import Job
-from webapp.review.models import Edit
+from webapp.review.models import Edit, SuspectImport, TableImport
 from webapp.training import comparing, registry
 from webapp.training.models import ModelVersion, TrainingRun
 
@@ -49,6 +49,7 @@ RULES = {
         "/uploads/{upload}/ /uploads/{upload}/progress /api/uploads/{upload}": OWNERS,
         "/api/uploads/{upload}/files /cameras/{camera}/ /review/cameras/{camera}/": OWNERS,
         "/stations/CA/settings/": OWNERS,
+        "/review/imports/{table}/": ALICE,
         "/accounts/people/ /operations/ /models/ /models/{model}/ /models/{model}/download": ADMINS,
         "/models/train/ /models/data-sets/ /models/runs/{run}/": ADMINS,
         "/models/comparisons/{comparison}/mistake-0.jpeg": ADMINS,
@@ -69,6 +70,8 @@ RULES = {
         "/api/uploads/{upload}/questions/{question} /api/uploads/{upload}/retry": OWNERS,
         "/snapshots/{key}/publish /snapshots/{draft}/delete /api/snapshots/{key}/publish": OWNERS,
         "/accounts/tokens/{token}/revoke /api/labels/{edit}/undo": ALICE,
+        "/review/imports/{table}/apply /review/imports/{table}/undo": ALICE,
+        "/review/suspects/{suspect}/remove /review/suspects/{suspect}/keep": OWNERS,
         "/accounts/people/ /accounts/people/{alice}/reset /operations/retry /models/upload": ADMINS,
         "/models/{model}/activate /models/bubbles/roll-back/1 /models/bubbles/reprocess": ADMINS,
         "/models/train/ /models/runs/{run}/cancel /models/runs/{run}/retry": ADMINS,
@@ -121,6 +124,10 @@ def ids(night, alice, as_alice):
         "alice": alice.pk,
         "token": alice.tokens.get().pk,
         "edit": Edit.objects.get().pk,
+        "table": TableImport.objects.create(author=alice, rows=[]).pk,
+        "suspect": SuspectImport.objects.create(
+            camera=night.camera, author=alice, made_at="2020-01-01T00:00Z"
+        ).pk,
         "invitation": Invitation(inviter=alice).issue(),
     }
 

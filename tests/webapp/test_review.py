@@ -58,9 +58,9 @@ def test_of_a_set_the_likelier_counts(as_alice, frames):
 def test_undo_restores_authors_and_spares_later_work(as_alice, admin_client, frames):
     label(admin_client, frames[:1], "empty")
     before = Label.objects.values("name", "author", "made_at").get()
-    edit = label(as_alice, frames[:3], "cloudy").json()["edit"]
-    label(admin_client, frames[2:3], "event")
-    as_alice.post(f"/api/labels/{edit}/undo")
+    edit = label(as_alice, frames[:3], "cloudy", replace="all").json()["edit"]
+    label(admin_client, frames[2:3], "event", replace="all")
+    assert as_alice.post(f"/api/labels/{edit}/undo").json() == {"undone": 2, "left": 1}
     assert labels() == ["empty", "event"]
     assert Label.objects.values("name", "author", "made_at").get(frame=frames[0]) == before
 
@@ -108,7 +108,7 @@ ONE, TWO = "O6_CA_20240310_000000.tif", "O6_CA_20240310_000600.tif"
     ],
 )
 def test_a_table_as_a_spreadsheet_saves_it(as_alice, frames, text, encoding):
-    assert import_table(as_alice, text, encoding) == {"changed": 2}
+    assert import_table(as_alice, text, encoding)["changed"] == 2
     assert labels() == ["empty", "unsure"]
 
 
@@ -140,8 +140,8 @@ def test_labels_go_out_and_come_back(as_alice, frames):
     label(as_alice, frames[:2], "cloudy")
     label(as_alice, frames[2:3], "unsure")
     table = body(as_alice.get("/api/labels.csv")).decode()
-    assert import_table(as_alice, table) == {"changed": 0}
-    label(as_alice, frames, "")
+    assert import_table(as_alice, table)["changed"] == 0
+    Label.objects.all().delete()  # as in another archive
     import_table(as_alice, table)
     assert labels() == ["cloudy", "cloudy", "unsure"]
 

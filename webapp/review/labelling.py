@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -12,7 +13,8 @@ from classifier.training.label_tables import UNSURE, parse_label
 from webapp.accounts.models import User
 from webapp.archive import counting
 from webapp.archive.models import Frame, Label, Night
-from webapp.review.models import Edit
+from webapp.review.changes import NEVER_LABELLED, Change, LabelState, Outcome, label_states
+from webapp.review.models import Edit, Removal
 
 UNDO_WITHIN = timedelta(days=7)
 IDS_AT_ONCE = 10_000
@@ -28,61 +30,112 @@ def editable_frames(user: User) -> QuerySet[Frame]:
 
 
 @transaction.atomic
-def give(user: User, names: Mapping[int, str]) -> Edit:
-    """By frame id; an empty name takes a label away. Raises Frame.DoesNotExist."""
-    frames = _locked(user, names)
+def give(
+    user: User, names: Mapping[int, str], replace: str = "", *, preview: bool = False
+) -> Outcome:
+    """Label frames by id; an empty name takes a label away. Raises Frame.DoesNotExist.
+
+    Where a colleague gave another label, that is a conflict, and `replace` decides it.
+    """
+    frames = lock_frames(user, names)
     if len(frames) < len(names):
         raise Frame.DoesNotExist
-    now, old = timezone.now(), _labels_of(frames)
-    _replace(frames, old, [(pk, name, user.pk, now) for pk, name in names.items() if name])
+    changes = [
+        Change(pk, names[pk], old, old.name not in ("", names[pk]) and old.author_id != user.pk)
+        for pk, old in label_states(frames).items()
+        if names[pk] or old.name
+    ]
+    outcome = Outcome.of(changes, replace)
+    return outcome if preview else save(user, frames, outcome)
+
+
+def save(user: User, frames: Mapping[int, Frame], outcome: Outcome) -> Outcome:
+    """Make the changes as one edit. Use in the transaction that locked the frames."""
+    now, made = timezone.now(), outcome.made
+    _write(frames, {c.frame_id: LabelState(c.name, user.pk, now.isoformat()) for c in made})
     Edit.objects.filter(author=user, made_at__lt=now - UNDO_WITHIN).delete()
-    replaced = [(o.frame_id, o.name, o.author_id, o.made_at.isoformat()) for o in old.values()]
-    return Edit.objects.create(author=user, made_at=now, frame_ids=list(names), replaced=replaced)
+    edit = Edit.objects.create(
+        author=user,
+        made_at=now,
+        frame_ids=[change.frame_id for change in made],
+        replaced=[(c.frame_id, *c.old) for c in made if c.old != NEVER_LABELLED],
+    )
+    return Outcome(made, outcome.kept, edit.pk)
 
 
 @transaction.atomic
-def undo(edit: Edit) -> None:
-    """Frames that anyone has labelled since are left alone."""
-    frames = _locked(edit.author, edit.frame_ids)
-    current = _labels_of(frames)
-    for pk in [pk for pk, label in current.items() if label.made_at != edit.made_at]:
-        del frames[pk], current[pk]
-    earlier = [
-        (pk, name, author_id, datetime.fromisoformat(made_at))
-        for pk, name, author_id, made_at in edit.replaced
-        if pk in frames
-    ]
-    _replace(frames, current, earlier)
+def undo(user: User, edit_id: int) -> tuple[int, int]:
+    """Put back what an edit replaced, with its author and time. Raises Edit.DoesNotExist.
+
+    Return how many frames were put back, and how many were left because they have changed since.
+    """
+    now = timezone.now()
+    edit = Edit.objects.get(pk=edit_id, author=user, made_at__gte=now - UNDO_WITHIN)
+    frames = lock_frames(user, edit.frame_ids)
+    edit.refresh_from_db()  # another undo, or a second click, may have held the lock
+    unlabelled = LabelState("", user.pk, now.isoformat(), by_undo=True)
+    earlier = dict.fromkeys(frames, unlabelled)
+    earlier |= {pk: LabelState(*state) for pk, *state in edit.replaced if pk in frames}
+    accounts = set(User.objects.values_list("pk", flat=True))
+    restored, overtaken = {}, {}
+    for pk, present in label_states(frames).items():
+        state = earlier[pk]
+        if not _made_by(edit, present):
+            overtaken[pk] = state
+        elif state.author_id in accounts:
+            restored[pk] = state
+        elif not state.name:  # a removal outlives its author's account, but a label needs one
+            restored[pk] = state._replace(author_id=None)
+    _write(frames, restored)
+    if overtaken:
+        _withdraw(edit, overtaken)
     edit.delete()
+    return len(restored), len(edit.frame_ids) - len(restored)
 
 
-def _locked(user: User, ids: Iterable[int]) -> dict[int, Frame]:
+def _made_by(edit: Edit, state: LabelState) -> bool:
+    return (state.author_id, state.made_at) == (edit.author_id, edit.made_at.isoformat())
+
+
+def _withdraw(edit: Edit, earlier: Mapping[int, LabelState]) -> None:
+    """Take an undone edit out of the later ones, or undoing those would bring its labels back."""
+
+    def is_withdrawn(pk: int, state: list[Any]) -> bool:
+        return pk in earlier and _made_by(edit, LabelState(*state))
+
+    for later in Edit.objects.filter(made_at__gt=edit.made_at).order_by("pk"):
+        if any(is_withdrawn(pk, state) for pk, *state in later.replaced):
+            later.refresh_from_db(from_queryset=Edit.objects.select_for_update())
+            later.replaced = [
+                (pk, *(earlier[pk] if is_withdrawn(pk, state) else state))
+                for pk, *state in later.replaced
+            ]
+            later.save()
+
+
+def lock_frames(user: User, ids: Iterable[int]) -> dict[int, Frame]:
+    """Return those that the user may label. Colleagues wait until the transaction ends."""
     frames = editable_frames(user).only("night", "source", "index").in_bulk(list(ids))
     nights = Night.objects.filter(pk__in={frame.night_id for frame in frames.values()})
     list(nights.select_for_update(no_key=True).order_by("pk").values("pk"))
     return frames
 
 
-def _labels_of(frames: Iterable[int]) -> dict[int, Label]:
-    return Label.objects.in_bulk(list(frames), field_name="frame_id")
-
-
-def _replace(
-    frames: Mapping[int, Frame], old: Mapping[int, Label], new: list[tuple[int, str, int, datetime]]
-) -> None:
-    old_ids = [label.pk for label in old.values()]
-    for start in range(0, len(old_ids), IDS_AT_ONCE):
-        Label.objects.filter(pk__in=old_ids[start : start + IDS_AT_ONCE]).delete()
-    Label.objects.bulk_create(
-        Label(
-            frame_id=pk,
-            source_id=frames[pk].source_id,
-            index=frames[pk].index,
-            name=name,
-            author_id=author_id,
-            made_at=made_at,
-        )
-        for pk, name, author_id, made_at in new
-    )
-    for night_id in sorted({frame.night_id for frame in frames.values()}):
+def _write(frames: Mapping[int, Frame], states: Mapping[int, LabelState]) -> None:
+    ids = list(states)
+    for start in range(0, len(ids), IDS_AT_ONCE):
+        for model in (Label, Removal):
+            model.objects.filter(frame__in=ids[start : start + IDS_AT_ONCE]).delete()
+    labels, removals = [], []
+    for pk, state in states.items():
+        made_at = datetime.fromisoformat(state.made_at)
+        both = {"frame_id": pk, "author_id": state.author_id, "made_at": made_at}
+        if state.name:
+            pixels = {"source_id": frames[pk].source_id, "index": frames[pk].index}
+            labels.append(Label(name=state.name, **pixels, **both))
+        else:
+            removals.append(Removal(by_undo=state.by_undo, **both))
+    Label.objects.bulk_create(labels)
+    Removal.objects.bulk_create(removals)
+    for night_id in sorted({frames[pk].night_id for pk in states}):
         counting.recount(night_id)

@@ -1,22 +1,27 @@
 """Labels as CSV, in and out."""
 
+import tempfile
 from collections import defaultdict
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 
 from classifier.readers.names import parse_name
 from classifier.tasks import TASKS
-from classifier.training.label_tables import DataError, parse_file, parse_index, read_table
+from classifier.training.label_tables import DataError, parse_file, parse_index, read_human_labels
 from webapp.accounts.models import User
 from webapp.archive.models import Label, Night
 from webapp.review import labelling
+from webapp.review.importing import TableRow
+from webapp.review.models import TableImport
 from webapp.tables import Table
 
 MAX_ROWS = 200_000
+MAX_TABLE_BYTES = 50 << 20
 
 
 def labels_table(nights: QuerySet[Night]) -> Table:
@@ -28,23 +33,44 @@ def labels_table(nights: QuerySet[Night]) -> Table:
     )
 
 
-def import_labels(user: User, table: Path) -> int:
-    """All of its rows or none. Returns how many labels changed; raises DataError."""
-    rows = [(place, row) for place, row in read_table(table, "file", "label") if row["label"]]
+def read_upload(user: User, file: "UploadedFile[bytes] | None") -> TableImport:
+    """Match each row to a frame, and save nothing. Raise DataError if any row is wrong."""
+    if file is None or (file.size or 0) > MAX_TABLE_BYTES:
+        raise DataError("Choose a CSV file of up to 50 MB")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "The table")
+        path.write_bytes(file.read())
+        table = read_human_labels(path)
+    rows = _match(user, [(place, row) for place, row in table.rows if row["label"]])
+    return TableImport(author=user, title=file.name or "", rows=rows, predictions=table.predictions)
+
+
+def _match(user: User, rows: list[tuple[str, dict[str, str]]]) -> list[TableRow]:
     if not 0 < len(rows) <= MAX_ROWS:
-        raise DataError(f"{table.name} has {len(rows):,} labels; it takes 1 to {MAX_ROWS:,}")
+        raise DataError(f"The table has {len(rows):,} labels; it takes 1 to {MAX_ROWS:,}")
     candidates = _frames_by_name(user, {_base(parse_file(row["file"])) for _, row in rows})
-    names: dict[int, str] = {}
-    changed = {}
+    matched: dict[int, TableRow] = {}
     for place, row in rows:
         frame = _frame_for(place, row, candidates[_base(parse_file(row["file"]))])
         name = labelling.label_name(row["label"], TASKS[frame.night__camera__task_name], place)
-        if names.setdefault(frame.pk, name) != name:
-            raise DataError(f"{place}: an earlier row calls this frame {names[frame.pk]}")
-        if name != frame.review__name:  # or the label would change hands
-            changed[frame.pk] = name
-    labelling.give(user, changed)
-    return len(changed)
+        labelled_at = _parse_time(row.get("labelled_utc", ""))
+        new = TableRow(
+            frame.pk,
+            name,
+            labelled_at=labelled_at.isoformat() if labelled_at else "",
+            from_frames_table="reviewed" in row and "predicted" in row,
+        )
+        if (first := matched.setdefault(frame.pk, new)).name != name:
+            raise DataError(f"{place}: an earlier row calls this frame {first.name}")
+    return list(matched.values())
+
+
+def _parse_time(text: str) -> datetime | None:
+    """None unless it is an ISO time with a zone, as exports write it."""
+    with suppress(ValueError, OverflowError):
+        if (time := datetime.fromisoformat(text)).tzinfo:
+            return time.astimezone(UTC)
+    return None
 
 
 def _base(name: str) -> str:
@@ -53,7 +79,7 @@ def _base(name: str) -> str:
 
 def _frames_by_name(user: User, wanted: set[str]) -> dict[str, list[Any]]:
     camera = ("night__camera__task_name", "night__camera__station__code")
-    columns = ("pk", "source__name", "index", "time", "night__date", "review__name", *camera)
+    columns = ("pk", "source__name", "index", "time", "night__date", *camera)
     found = defaultdict(list)
     for frame in labelling.editable_frames(user).values_list(*columns, named=True).iterator():
         if (name := frame.source__name.rpartition("/")[2].lower()) in wanted:
@@ -69,9 +95,8 @@ def _frame_for(place: str, row: dict[str, str], namesakes: list[Any]) -> Any:
         for frame in namesakes
         if index in (None, frame.index) and station in ("", frame.night__camera__station__code)
     ]
-    with suppress(ValueError):
-        if (time := datetime.fromisoformat(row.get("time_utc", ""))).tzinfo:
-            frames = [frame for frame in frames if abs(frame.time - time) < timedelta(seconds=1)]
+    if time := _parse_time(row.get("time_utc", "")):
+        frames = [frame for frame in frames if abs(frame.time - time) < timedelta(seconds=1)]
     with suppress(ValueError):
         # A name without a time may be used again every night.
         night = date.fromisoformat(row.get("night", ""))
