@@ -9,7 +9,7 @@ from pathlib import Path
 
 from charset_normalizer import from_path
 
-from classifier.tasks import Task
+from classifier.tasks import TASKS, Task
 
 UNSURE = "unsure"
 END = "\x04"  # a last line, which a quote that is never closed would swallow
@@ -17,7 +17,10 @@ END = "\x04"  # a last line, which a quote that is never closed would swallow
 SETS = {"aurora-less": ("cloudy", "no-aurora")}
 
 # Columns that show a table to be a model's output.
-PREDICTION_COLUMN = re.compile(r"predict(ed|ion).*|p_.+|event_probability|covered_s")
+PREDICTION_COLUMNS = {
+    *("predicted", "predicted_label", "prediction", "event_probability", "covered_s"),
+    *(f"p_{name}" for task in TASKS.values() for name in task.classes),
+}
 # These show it only by their values, since people note their own confidence too: `high`, or 1 to 5.
 SCORE_COLUMNS = ("confidence", "probability", "score")
 FRACTION = re.compile(r"0?[.,]\d+|1[.,]0+|[\d.,]+\s?%")
@@ -51,7 +54,7 @@ def read_human_labels(path: Path) -> HumanRows:
             )
         if _is_true(row.get("reviewed", "true"), place):
             rows.append((place, row))
-        else:
+        elif row["label"]:
             predictions += 1
     if predictions and not rows:
         raise DataError(
@@ -64,7 +67,7 @@ def read_human_labels(path: Path) -> HumanRows:
 def _prediction_column(row: dict[str, str]) -> str | None:
     for name, cell in row.items():
         is_score = name in SCORE_COLUMNS and FRACTION.fullmatch(cell)
-        if is_score or PREDICTION_COLUMN.fullmatch(name):
+        if is_score or name in PREDICTION_COLUMNS:
             return name
     return None
 
@@ -76,7 +79,7 @@ def _is_true(reviewed: str, place: str) -> bool:
 
 
 def read_table(path: Path, *required: str) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row's place, for messages, and its cells by lower-case column name.
+    """Each row's place, for messages, and its cells by column name, spelled as `time_utc`.
 
     The header is the first row with the required columns, under any usual separator.
     """
@@ -96,7 +99,7 @@ def _rows(path: Path, required: tuple[str, ...]) -> Iterator[tuple[str, dict[str
         header: list[str] = []
         for row in reader:
             cells, place = [cell.strip() for cell in row], f"{path.name}, line {reader.line_num}"
-            names = [cell.lower() for cell in cells]
+            names = [cell.lower().replace(" ", "_") for cell in cells]
             if set(required) <= set(names):
                 if twice := [name for name in required if names.count(name) > 1]:
                     raise DataError(f"{place}: there are two columns called {twice[0]}")

@@ -29,6 +29,7 @@ function askAbout(conflicts, show, replace) {
   for (const button of notice.querySelectorAll("[name=keep], [name=replace]")) button.addEventListener("click", () => notice.remove());
   notice.querySelector("[name=replace]").addEventListener("click", replace, { once: true });
   byId("label-conflicts").append(notice);
+  notice.scrollIntoView({ block: "nearest" });
   return notice;
 }
 

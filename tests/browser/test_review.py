@@ -95,6 +95,7 @@ def test_two_colleagues_on_a_night(page, colleague, tmp_path):
     pages.drag_over(page, 0.01, 0.45)
     press(page, "1", "Saved: 2 frames, event.")
     expect(page.locator("#label-conflicts")).to_contain_text("berit has labelled 3 frames cloudy.")
+    expect(page.locator("#label-conflicts")).to_be_in_viewport()
     pages.audit(page)
     pages.press_button(page, "Replace with mine")
     expect(page.locator("#label-status")).to_have_text("Saved: 3 frames, event.")

@@ -127,7 +127,7 @@ def test_an_older_export_reverts_nothing(as_alice, admin_client, frames, url):
 def test_an_edited_export_is_no_conflict(as_alice, admin_client, frames):
     label(admin_client, frames[:2], "cloudy")
     old = exported(as_alice)
-    send(as_alice, old.replace("cloudy", "empty", 1))
+    send(as_alice, old.replace("cloudy", "empty", 1).replace("labelled_utc", "Labelled UTC"))
     send(as_alice, old)
     assert said() == [("empty", "alice"), ("cloudy", "admin")]
 

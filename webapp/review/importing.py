@@ -64,6 +64,7 @@ def apply(table: TableImport, replace: str, previewed: str | None = None) -> Out
         raise StalePreviewError
     outcome = labelling.save(table.author, frames, Outcome.of(changes, replace))
     table.rows, table.changed, table.edit_id = [], len(outcome.made), outcome.edit_id
+    table.created_at = timezone.now()  # its week for undoing starts here, not at the preview
     store(table)
     return outcome
 
