@@ -1,16 +1,21 @@
 """Bytes to frames. A format is recognized by its first bytes, whatever the file is called."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from datetime import datetime
 from functools import partial
 from typing import IO
 
 from classifier.readers import cdf, fits, hdf5, jpeg, pgm, png, tiff
-from classifier.readers.compression import DAMAGE, decompressed, first_bytes, spooled
+from classifier.readers.compression import DAMAGE, decompressed, first_bytes
 from classifier.readers.frame import Origin, RawFrame
-from classifier.readers.limits import UnreadableFileError, check_contents, is_machine_fault
+from classifier.readers.limits import (
+    UnreadableFileError,
+    check_contents,
+    is_machine_fault,
+    problem_of,
+)
 from classifier.readers.names import NameFacts, parse_name
+from classifier.readers.salvage import verified
 
 __all__ = ["Origin", "RawFrame", "UnreadableFileError", "looks_readable", "read_frames"]
 
@@ -19,13 +24,13 @@ FORMATS = (tiff, png, jpeg, pgm, fits, hdf5, cdf)
 UNKNOWN_FORMAT = (
     f"not a picture in a format that Nightglow reads ({', '.join(f.NAME for f in FORMATS)})"
 )
-SEEKING_FORMATS = (tiff, fits, hdf5)
 
 
 def read_frames(name: str, stream: IO[bytes], first: int = 0) -> Iterator[RawFrame]:
     """The frames of a seekable file, one at a time. For zip and tar, see `archives`.
 
-    A file that is damaged part-way yields its whole frames, then raises UnreadableFileError.
+    A cut-off file yields its whole frames, then raises UnreadableFileError. So does a damaged one,
+    but it yields no frame that a failed checksum covers.
     """
     try:
         facts = parse_name(name)
@@ -61,17 +66,16 @@ def _best_time(in_header: datetime | None, in_name: datetime | None) -> datetime
 
 
 def _decode(packed: IO[bytes], first: int, name: NameFacts) -> Iterator[RawFrame]:
-    kind, count, size_bytes = "compressed", 0, 0
+    kind, count, size_bytes, packing_problem = "compressed", 0, 0, ""
     try:
-        with ExitStack() as stack:
-            stream = decompressed(packed)
+        with verified(packed) as (stream, packing_problem):
             start = first_bytes(stream)
             reader = next((f for f in FORMATS if start.startswith(f.SIGNATURES)), None)
             if reader is None:
+                if packing_problem:
+                    raise EOFError
                 raise UnreadableFileError(UNKNOWN_FORMAT if start else "the file is empty")
             kind = reader.NAME
-            if stream is not packed and reader in SEEKING_FORMATS:
-                stream = stack.enter_context(spooled(stream))
             decode = partial(fits.decode, name=name) if reader is fits else reader.decode
             for frame in decode(stream, first):
                 size_bytes += frame.pixels.nbytes
@@ -80,13 +84,17 @@ def _decode(packed: IO[bytes], first: int, name: NameFacts) -> Iterator[RawFrame
                     raise UnreadableFileError("its pixels are not plain numbers")
                 yield frame
                 count += 1
-        if not count and not first:
+        if packing_problem or not (count or first):
             raise EOFError
-    except (UnreadableFileError, MemoryError):
+    except UnreadableFileError:
         raise
+    except MemoryError as error:  # a damaged size, where no check knows the right one
+        raise UnreadableFileError(
+            f"the {kind} file is damaged, or needs more memory than this machine has free"
+        ) from error
     except Exception as error:  # codecs raise all sorts on damaged bytes
         if is_machine_fault(error):
             raise
-        problem = "is cut off" if isinstance(error, EOFError) else "is damaged or cut off"
+        problem = packing_problem or problem_of(error)
         kept = f"; the {count} whole frame{'s' * (count > 1)} before that could be read"
-        raise UnreadableFileError(f"the {kind} file {problem}{kept if count else ''}") from error
+        raise UnreadableFileError(f"the {kind} file is {problem}{kept if count else ''}") from error

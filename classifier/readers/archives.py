@@ -1,20 +1,24 @@
 """Zip and tar. Members are handed over as streams: no name ever becomes a path here."""
 
+import math
+import os
 import stat
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import IO, cast
 
-from classifier.readers import compression, limits
-from classifier.readers.compression import decompressed, first_bytes, spooled
-from classifier.readers.limits import UnreadableFileError
+from classifier.readers import compression, cut_zip, limits
+from classifier.readers.compression import CHUNK_BYTES, decompressed, first_bytes, spooled
+from classifier.readers.limits import CUT_OFF, DAMAGED, DamagedError, UnreadableFileError
 from classifier.readers.names import STRAY
+from classifier.readers.salvage import salvage, verified
 
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+ZIP_DIRECTORY_MARK = b"PK\x01\x02"
 DAMAGE: tuple[type[Exception], ...] = (
     tarfile.TarError,
     zipfile.BadZipFile,
@@ -75,8 +79,28 @@ def is_archive(name: str, stream: IO[bytes]) -> bool:
     return not STRAY.search(name)
 
 
-def members(name: str, stream: IO[bytes], allowance: Allowance, level: int = 1) -> Iterator[Member]:
-    """Its files, and those of archives in it. A cut-off one gives its whole files, then raises."""
+def members(name: str, stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
+    """Yield its files, and those of archives in it. No file that fails a checksum is handed over.
+
+    A cut-off archive gives its whole files, then raises. The allowance pays for what is handed
+    over, and for nothing if the archive is refused with LimitError.
+    """
+    files = size_bytes = 0
+    try:
+        for member in _members(name, stream, replace(allowance), level=1):
+            files += 1
+            if member.stream:
+                size_bytes += member.stream.seek(0, os.SEEK_END)
+                member.stream.seek(0)
+            yield member
+    except LimitError:
+        files = size_bytes = 0
+        raise
+    finally:
+        allowance.spend(files, size_bytes)
+
+
+def _members(name: str, stream: IO[bytes], allowance: Allowance, level: int) -> Iterator[Member]:
     if level > limits.MAX_ARCHIVE_LEVELS:
         raise UnreadableFileError("it is over the limit of two levels of archive")
     count = 0
@@ -87,7 +111,7 @@ def members(name: str, stream: IO[bytes], allowance: Allowance, level: int = 1) 
             with ExitStack() as stack:
                 contents = _contents(entry, stack)
                 if is_archive(path, contents):
-                    yield from members(path, contents, allowance, level + 1)
+                    yield from _members(path, contents, allowance, level + 1)
                 else:
                     yield Member(path, contents)
         except LimitError:
@@ -114,33 +138,55 @@ def _contents(entry: _Entry, stack: ExitStack) -> IO[bytes]:
     except DAMAGE as error:
         if limits.is_machine_fault(error):
             raise
-        raise UnreadableFileError("it is damaged or cut off inside its archive") from error
+        raise UnreadableFileError("it is damaged inside its archive") from error
 
 
 def _entries(packed: IO[bytes], allowance: Allowance) -> Iterator[_Entry]:
     try:
-        stream = decompressed(packed)
-        if not first_bytes(stream).startswith(ZIP_SIGNATURES):
-            yield from _tar_entries(stream, allowance)
-        elif stream is packed:
-            yield from _zip_entries(stream, allowance)
-        else:
-            with spooled(stream) as copy:
-                yield from _zip_entries(copy, allowance)
+        if not first_bytes(decompressed(packed)).startswith(ZIP_SIGNATURES):
+            yield from _tar_entries(packed, allowance)
+            return
+        with verified(packed) as (stream, problem):
+            if problem != DAMAGED:
+                yield from _zip_entries(stream, allowance)
+            _raise_for(problem)
     except DAMAGE as error:
         if isinstance(error, UnreadableFileError) or limits.is_machine_fault(error):
             raise
-        raise UnreadableFileError("the archive is damaged or cut off") from error
+        raise UnreadableFileError(f"the archive is {limits.problem_of(error)}") from error
+
+
+def _raise_for(problem: str) -> None:
+    if problem:
+        raise EOFError if problem == CUT_OFF else DamagedError
 
 
 def _zip_entries(stream: IO[bytes], allowance: Allowance) -> Iterator[_Entry]:
-    with zipfile.ZipFile(stream) as archive:
-        files = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
+    with ExitStack() as stack:
+        opener: Callable[[zipfile.ZipInfo], IO[bytes]]
+        try:
+            archive = stack.enter_context(zipfile.ZipFile(stream))
+        except DAMAGE as error:
+            if limits.is_machine_fault(error):
+                raise
+            archive = None
+        # zipfile takes the directory of a zip that is stored in a cut-off one for the outer one's.
+        if archive and all(info.header_offset for info in archive.infolist()) and archive.filelist:
+            archive = None
+        if archive:
+            infos, opener = archive.infolist(), archive.open
+            # A damaged length makes one entry of the directory swallow those after it.
+            swallowed = any(ZIP_DIRECTORY_MARK in info.comment for info in infos)
+            problem = DAMAGED if swallowed else ""
+        else:
+            infos = cut_zip.whole_files(stream, replace(allowance).spend)
+            opener, problem = partial(cut_zip.open_file, stream), cut_zip.problem_of(stream)
+        files = [i for i in infos if i.file_size or not i.filename.endswith(("/", "\\"))]
         # zipfile reads no more than these declared sizes.
         allowance.spend(len(files), sum(info.file_size for info in files))
         for info in sorted(files, key=lambda info: info.filename):
-            opener = partial(archive.open, info)
-            yield _Entry(info.filename, info.file_size, opener, _zip_problem(info))
+            yield _Entry(info.filename, info.file_size, partial(opener, info), _zip_problem(info))
+        _raise_for(problem)
 
 
 def _zip_problem(info: zipfile.ZipInfo) -> str:
@@ -160,30 +206,50 @@ class _StrictHeader(tarfile.TarInfo):
         except tarfile.HeaderError as error:
             # tarfile takes a cut-off or garbled header for the archive's end.
             if buf != bytes(tarfile.BLOCKSIZE):
-                raise EOFError from error
+                raise (EOFError if len(buf) < tarfile.BLOCKSIZE else DamagedError) from error
             raise
         # Long names and the like are read into memory whole.
         if not header.isreg() and header.size > MAX_TAR_HEADER_BYTES:
-            raise EOFError
+            raise DamagedError
         return header
 
 
-def _tar_entries(stream: IO[bytes], allowance: Allowance) -> Iterator[_Entry]:
+def _tar_entries(packed: IO[bytes], allowance: Allowance) -> Iterator[_Entry]:
+    stream = decompressed(packed)
     with tarfile.open(fileobj=stream, mode="r:", tarinfo=_StrictHeader) as archive:
-        # Headers first, so that an archive over a limit is refused before anything is stored.
-        infos, damage = [], None
+        # To the end first, so that nothing is stored from an archive that is over a limit or
+        # fails its checksum.
+        infos, trial, problem, sound_bytes = [], replace(allowance), "", math.inf
         try:
             for info in archive:
-                allowance.spend(1, info.size)
+                trial.spend(1, info.size)
                 if info.size > limits.MAX_FILE_BYTES:
                     raise LimitError("it holds a file that is over the limit of 8 GiB a file")
                 infos.append(info)
+            _read_to_the_checksum(stream)
         except DAMAGE as error:
-            if isinstance(error, LimitError):
+            if isinstance(error, UnreadableFileError) or limits.is_machine_fault(error):
                 raise
-            damage = error
-        for info in (info for info in infos if not info.isdir()):
+            problem = DAMAGED if isinstance(error, DamagedError) else CUT_OFF
+            if stream is packed:
+                sound_bytes = packed.seek(0, os.SEEK_END)
+            else:
+                found = salvage(packed, max_bytes=archive.offset + limits.MAX_FILE_BYTES)
+                problem, sound_bytes = found.problem or problem, found.sound_bytes
+                archive.fileobj = decompressed(packed)  # a failed stream cannot be read again
+        for info in infos:
+            if info.isdir() or info.offset_data > sound_bytes:
+                continue
+            refusal = "" if info.isreg() else LINK
+            if info.offset_data + info.size > sound_bytes:
+                refusal = f"it is {problem} inside its archive"
+            allowance.spend(1, info.size)
             opener = cast(Callable[[], IO[bytes]], partial(archive.extractfile, info))
-            yield _Entry(info.name, info.size, opener, "" if info.isreg() else LINK)
-        if damage:
-            raise damage
+            yield _Entry(info.name, info.size, opener, refusal)
+        _raise_for(problem)
+
+
+def _read_to_the_checksum(stream: IO[bytes]) -> None:
+    start = stream.tell()
+    while stream.read(CHUNK_BYTES):
+        limits.check_contents(stream.tell() - start)

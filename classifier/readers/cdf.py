@@ -1,4 +1,8 @@
-"""THEMIS's full-resolution CDF files, an hour each."""
+"""THEMIS's full-resolution CDF files, an hour each.
+
+They hold the frames of the PGM files turned by 180 degrees. Both kinds of file belong to one
+camera, so the frames are turned back.
+"""
 
 import math
 import re
@@ -9,15 +13,15 @@ from typing import IO, Any
 
 import numpy as np
 
+from classifier.readers.cdf_records import Records
 from classifier.readers.compression import CHUNK_BYTES
 from classifier.readers.dates import from_unix
 from classifier.readers.frame import RawFrame
-from classifier.readers.limits import UnreadableFileError, check_contents, check_size
+from classifier.readers.limits import DamagedError, UnreadableFileError, check_contents, check_size
 from classifier.readers.names import calgary_origin
 
 NAME = "CDF"
 SIGNATURES = (b"\xcd\xf3\x00\x01",)
-UNCOMPRESSED = b"\x00\x00\xff\xff"
 BLOCK_BYTES = 8 << 20
 
 
@@ -28,23 +32,8 @@ def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
         while chunk := stream.read(CHUNK_BYTES):
             copy.write(chunk)
             check_contents(copy.tell())
-        _check_length(copy)
+        Records(copy).check(b"thg_asf_")
         yield from _frames(cdflib.CDF(Path(copy.name)), first)
-
-
-def _check_length(file: IO[bytes]) -> None:
-    """cdflib gives zeros for what is missing."""
-
-    def number_at(place: int) -> int:
-        file.seek(place)
-        return int.from_bytes(file.read(8), "big")
-
-    size_bytes = file.tell()
-    file.seek(4)
-    if file.read(4) != UNCOMPRESSED:
-        check_contents(number_at(28))
-    elif not 0 < number_at(number_at(20) + 36) <= size_bytes:  # the descriptor's end of file
-        raise EOFError
 
 
 def _frames(file: Any, first: int) -> Iterator[RawFrame]:
@@ -75,4 +64,6 @@ def _frames(file: Any, first: int) -> Iterator[RawFrame]:
         frames = (pixels for block in blocks for pixels in block.reshape(-1, *sizes))
     for index, pixels in enumerate(frames, first):
         time = from_unix(times_s[index]) if index < len(times_s) else None
-        yield RawFrame(np.ascontiguousarray(pixels), time, origin)
+        yield RawFrame(np.ascontiguousarray(pixels[::-1, ::-1]), time, origin)
+    if (sizes[2] if len(sizes) == 3 else records) < sum(time_s > 0 for time_s in times_s):
+        raise DamagedError

@@ -1,6 +1,7 @@
 """gzip and bzip2, around any file."""
 
 import bz2
+import io
 import tempfile
 import zlib
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from isal import igzip, isal_zlib  # twice as quick as zlib
 from classifier.readers.limits import check_contents
 
 DAMAGE = (OSError, EOFError, zlib.error, cast(type[Exception], isal_zlib.error))
+GZIP, BZIP2 = b"\x1f\x8b", b"BZh"
 CHUNK_BYTES = 1 << 20
 IN_MEMORY_BYTES = 32 << 20
 MAX_LAYERS = 2  # a .pgm.gz that was compressed again
@@ -25,21 +27,28 @@ def first_bytes(stream: IO[bytes]) -> bytes:
     return start
 
 
-def decompressed(stream: IO[bytes]) -> IO[bytes]:
+def decompressed(stream: IO[bytes], layers: int = MAX_LAYERS) -> IO[bytes]:
     """The stream itself, if it is not compressed. Nothing is decompressed until it is read."""
-    for _ in range(MAX_LAYERS):
+    for _ in range(layers):
         start = first_bytes(stream)
-        if start.startswith(b"\x1f\x8b"):
+        if start.startswith(GZIP):
             stream = cast(IO[bytes], igzip.GzipFile(fileobj=stream, mode="rb"))  # type: ignore[no-untyped-call]
-        elif start.startswith(b"BZh"):
+        elif start.startswith(BZIP2):
             stream = bz2.BZ2File(stream)
     return stream
 
 
 @contextmanager
-def spooled(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+def spooled(stream: IO[bytes], expected_bytes: int = 0) -> Iterator[IO[bytes]]:
     """A copy of the rest of a stream, in which seeking is cheap."""
+    # A file of the expected size is read in one piece, which spares copying it.
+    wanted_bytes = expected_bytes + 1 if expected_bytes < IN_MEMORY_BYTES else 1
+    start = stream.read(wanted_bytes)
+    if len(start) < wanted_bytes:
+        yield io.BytesIO(start)
+        return
     with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as copy:
+        copy.write(start)
         while chunk := stream.read(CHUNK_BYTES):
             copy.write(chunk)
             check_contents(copy.tell())

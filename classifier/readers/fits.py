@@ -1,9 +1,12 @@
 """FITS, as DASC and general astronomy software write it."""
 
+import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC
+from fractions import Fraction
 from itertools import islice
 from typing import IO, Any
 
@@ -12,11 +15,13 @@ import numpy as np
 from classifier.arrays import Array
 from classifier.readers.fits_time import DATE_KEYS, Zone, time_in, zone_of
 from classifier.readers.frame import Origin, RawFrame, identifier
-from classifier.readers.limits import UnreadableFileError, check_contents, check_size
+from classifier.readers.limits import DamagedError, UnreadableFileError, check_contents, check_size
 from classifier.readers.names import NameFacts, filter_in, filter_name
 
 NAME = "FITS"
 SIGNATURES = (b"SIMPLE  =",)
+EXTENSION_MARK = b"XTENSION"
+BLOCK_BYTES = 2880
 
 PLACE_KEYS = (("SITELAT", "SITELONG"), ("LAT-OBS", "LONG-OBS"), ("OBSLAT", "OBSLONG"))
 
@@ -36,7 +41,9 @@ def decode(stream: IO[bytes], first: int, name: NameFacts | None = None) -> Iter
 
 
 def _frames(stream: IO[bytes], name: NameFacts) -> Iterator[RawFrame]:
-    for place, (unit, header) in enumerate(_pictures(stream)):
+    size_bytes = stream.seek(0, os.SEEK_END)
+    units, problem = _units(stream, size_bytes)
+    for place, (unit, header) in enumerate(_pictures(units)):
         time, origin, presumed = time_in(header), _origin(header), False
         if not place:
             zone = zone_of(header, name, bool(origin.network or name.origin.network))
@@ -52,25 +59,61 @@ def _frames(stream: IO[bytes], name: NameFacts) -> Iterator[RawFrame]:
         colour_axis = next((a for a in (0, -1) if len(shape) == 3 and shape[a] == 3), None)
         check_size(*(shape[:2] if colour_axis == -1 else shape[-2:]))
         check_contents(int(np.prod(shape, dtype=float)) * abs(header["BITPIX"]) // 8)
+        plane_count = shape[0] if len(shape) == 3 and colour_axis is None else 1
+        whole_planes = _stored_share(unit, size_bytes) * plane_count // 1
+        if not whole_planes:
+            raise EOFError
         planes: Iterable[Array]
         if colour_axis is not None:
             planes = [np.moveaxis(unit.data, colour_axis, -1)]
         elif len(shape) == 2:
             planes = [unit.data]
         else:
-            planes = (unit.section[plane] for plane in range(shape[0]))
+            planes = (unit.section[plane] for plane in range(whole_planes))
         for pixels in planes:
             yield RawFrame(pixels, time, origin, dark=dark, zone_presumed=presumed)
             time, presumed = None, False  # a cube's header dates only its first plane
         del unit.data
+    if problem:
+        raise problem
 
 
-def _pictures(stream: IO[bytes]) -> list[tuple[Any, Header]]:
-    """Each image with its header. The first also inherits the time in the file's own header."""
+def _units(stream: IO[bytes], size_bytes: int) -> tuple[list[Any], type[Exception] | None]:
+    """Return the units whose headers are whole, and the error to raise after their frames."""
     from astropy.io import fits  # slow to import
 
+    stream.seek(0)
+    units: list[Any] = []
+    end = 0
     with warnings.catch_warnings(action="ignore"):  # cameras bend the standard in harmless ways
-        units = list(fits.open(_Borrowed(stream), memmap=False, ignore_missing_end=True))
+        file = fits.open(_Borrowed(stream), memmap=False, ignore_missing_end=True)
+        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+            for unit in file:
+                place = unit.fileinfo()
+                if place["datSpan"] < 0:  # astropy would go round in circles
+                    return units, DamagedError
+                if _stored_share(unit, size_bytes) < 1:
+                    return [*units, unit], EOFError
+                units.append(unit)
+                end = place["datLoc"] + place["datSpan"]
+    # astropy takes a header that it cannot read for the end of the file.
+    stream.seek(end)
+    rest = stream.read(len(EXTENSION_MARK))
+    return units, ValueError if rest and EXTENSION_MARK.startswith(rest) else None
+
+
+def _stored_share(unit: Any, size_bytes: int) -> Fraction:
+    """Return how much of a unit's data is in the file. The padding after it may be missing."""
+    place = unit.fileinfo()
+    stored_bytes = max(0, size_bytes - place["datLoc"])
+    if hasattr(unit, "compression_type"):  # its tiles are of use only if all are there
+        return Fraction(stored_bytes > place["datSpan"] - BLOCK_BYTES)
+    return min(Fraction(1), Fraction(stored_bytes, unit.size)) if unit.size else Fraction(1)
+
+
+def _pictures(units: list[Any]) -> list[tuple[Any, Header]]:
+    """Each image with its header. The first also inherits the time in the file's own header."""
+    with warnings.catch_warnings(action="ignore"):
         shared = _values(units[0].header)
         pictures = [(u, _values(u.header)) for u in units if u.is_image and len(u.shape) > 1]
     if not pictures:

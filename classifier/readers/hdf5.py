@@ -1,6 +1,7 @@
 """HDF5, as TREx RGB, SMILE and MANGO write it."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -68,17 +69,40 @@ def _calgary_frames(file: Any, images: Any, first: int) -> Iterator[RawFrame]:
     origin = calgary.origin_in({} if details is None else _attributes(details))
     # In blocks: a compressed chunk holds a part of every frame.
     step = max(1, BLOCK_BYTES // (math.prod(frame_shape) * images.dtype.itemsize))
-    for start in range(first, count, step):
-        block = images[..., start : start + step] if has_time_axis else images[()][..., None]
+    written = _written_frames(images, count)
+    for start in range(first, written, step):
+        stop = min(start + step, written)
+        block = images[..., start:stop] if has_time_axis else images[()][..., None]
         for index, pixels in enumerate(np.moveaxis(block, -1, 0), start):
             time = times[index] if index < len(times) else None
             yield RawFrame(np.ascontiguousarray(without_alpha(pixels)), time, origin)
+    if written < count:
+        raise EOFError
+
+
+def _written_frames(images: Any, count: int) -> int:
+    """Count the frames before the first that was never written, which would read as zeros."""
+    if not images.chunks:
+        return count if images.id.get_storage_size() else 0
+    grid = [
+        math.ceil(size / chunk) for size, chunk in zip(images.shape, images.chunks, strict=True)
+    ]
+    if images.id.get_num_chunks() >= math.prod(grid):
+        return count
+    if count == 1:
+        return 0
+    chunks_by_frame: Counter[int] = Counter()
+    images.id.chunk_iter(lambda chunk: chunks_by_frame.update([chunk.chunk_offset[-1]]))
+    starts = range(0, count, images.chunks[-1])
+    return next(start for start in starts if chunks_by_frame[start] < math.prod(grid[:-1]))
 
 
 def _mango_frame(image: Any) -> RawFrame:
     if image.ndim != 2:
         raise UnreadableFileError("/image is not a grey picture")
     check_size(*image.shape)
+    if not _written_frames(image, 1):
+        raise EOFError
     details = _attributes(image)
     label = details.get("label", "").lower()
     line = "630.0" if "red" in label else "557.7" if "green" in label else ""

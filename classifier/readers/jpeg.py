@@ -1,7 +1,10 @@
 """JPEG. The EXIF orientation is ignored: a camera that points straight up sets it at random."""
 
+import os
+import warnings
 from collections.abc import Iterator
-from typing import IO
+from itertools import islice
+from typing import IO, Any
 
 import numpy as np
 from PIL import JpegImagePlugin
@@ -12,13 +15,40 @@ from classifier.readers.limits import check_size
 
 NAME = "JPEG"
 SIGNATURES = (b"\xff\xd8\xff",)
+SCAN_MARK, END_MARK = b"\xff\xda", b"\xff\xd9"
+MPO_ENTRIES_TAG = 0xB002
+PADDING = bytes(64)
 
 
 def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
-    if first:
-        return
-    with JpegImagePlugin.JpegImageFile(stream) as image:
+    # Image.open would refuse a large picture with words of its own.
+    with warnings.catch_warnings(action="ignore"):  # of a malformed list of further pictures
+        image = JpegImagePlugin.jpeg_factory(stream)
+    with image:
         check_size(image.height, image.width)
-        pixels = np.asarray(image if image.mode in ("L", "RGB") else image.convert("RGB"))
-        time = time_in_block(image.info.get("exif"))
-    yield RawFrame(pixels, time)
+        _check_for_padding(stream)
+        for _ in islice(_seek_to_each_frame(image), first, None):
+            pixels = np.asarray(image if image.mode in ("L", "RGB") else image.convert("RGB"))
+            yield RawFrame(pixels, time_in_block(image.info.get("exif")))
+
+
+def _check_for_padding(stream: IO[bytes]) -> None:
+    """A file that was cut off and filled up with zeros would decode without complaint."""
+    stream.seek(max(0, stream.seek(0, os.SEEK_END) - len(PADDING)))
+    if stream.read() == PADDING:
+        stream.seek(0)
+        data = stream.read()
+        if data.rfind(END_MARK) < data.rfind(SCAN_MARK):
+            raise EOFError
+
+
+def _seek_to_each_frame(image: Any) -> Iterator[None]:
+    """An MPO file holds further pictures. Previews and a phone's gain maps are not frames."""
+    form = image.size, image.mode
+    yield
+    for index in range(1, getattr(image, "n_frames", 1)):
+        if "Thumbnail" not in image.mpinfo[MPO_ENTRIES_TAG][index]["Attribute"]["MPType"]:
+            image.seek(index)
+            is_gain_map = b"gain" in image.info.get("xmp", b"").lower()
+            if (image.size, image.mode) == form and not is_gain_map:
+                yield

@@ -13,10 +13,22 @@ MAX_ARCHIVE_LEVELS = 2
 FILE_TOO_LARGE = "it is over the limit of 8 GiB a file"
 TOO_MUCH_UNPACKED = "it is over the limit of 64 GiB unpacked"
 TOO_MANY_FILES = "it is over the limit of 100,000 files an upload"
+CUT_OFF, DAMAGED = "cut off", "damaged"
 
 
 class UnreadableFileError(ValueError):
     """The message is for the file's owner, and follows the file's name."""
+
+
+class DamagedError(ValueError):
+    """A reader has found that its file is damaged, rather than cut off (EOFError)."""
+
+
+def problem_of(error: BaseException) -> str:
+    """Say what a reader's or a codec's error shows about the file."""
+    if isinstance(error, EOFError):
+        return CUT_OFF
+    return DAMAGED if isinstance(error, DamagedError) else f"{DAMAGED} or {CUT_OFF}"
 
 
 def is_machine_fault(error: BaseException) -> bool:

@@ -8,7 +8,7 @@ import imagecodecs
 
 from classifier.readers.exif import time_in_block
 from classifier.readers.frame import RawFrame, without_alpha
-from classifier.readers.limits import check_size
+from classifier.readers.limits import check_contents, check_size
 
 NAME = "PNG"
 SIGNATURES = (b"\x89PNG\r\n\x1a\n",)
@@ -17,22 +17,28 @@ MAX_METADATA_BYTES = 16 << 20
 
 
 def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
-    if first:
-        return
     data = stream.read(24)
     width_px, height_px = struct.unpack_from(">II", data, 16)
     check_size(height_px, width_px)
-    data += stream.read(height_px * width_px * MAX_BYTES_A_PIXEL + MAX_METADATA_BYTES)
-    yield RawFrame(without_alpha(imagecodecs.png_decode(data)), time_in_block(_exif(data)))
+    frame_bytes = height_px * width_px * MAX_BYTES_A_PIXEL
+    data += stream.read(frame_bytes + MAX_METADATA_BYTES)
+    count = int.from_bytes((_chunk(data, b"acTL") or b"")[:4])  # of an animation's frames
+    if count > 1:
+        check_contents(count * frame_bytes, count)
+        data += stream.read((count - 1) * frame_bytes)
+    pictures = imagecodecs.apng_decode(data) if count > 1 else [imagecodecs.png_decode(data)]
+    time = time_in_block(_chunk(data, b"eXIf"))
+    for index, pixels in enumerate(pictures[first:], first):
+        yield RawFrame(without_alpha(pixels), None if index else time)
 
 
-def _exif(data: bytes) -> bytes | None:
+def _chunk(data: bytes, wanted: bytes) -> bytes | None:
     place = len(SIGNATURES[0])
     while place + 8 <= len(data):
         length, kind = struct.unpack_from(">I4s", data, place)
         if kind == b"IEND":
             break
-        if kind == b"eXIf":
+        if kind == wanted:
             return data[place + 8 : place + 8 + length]
         place += length + 12
     return None

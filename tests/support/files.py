@@ -88,6 +88,8 @@ def trex(images, times):
 
 
 def themis_cdf(frames, times, time_last=False, kind="asf"):
+    """`frames` are in the PGM files' order. A CDF holds them turned by 180 degrees."""
+    frames = [np.rot90(frame, 2) for frame in frames]
     times_s = np.array([time.timestamp() for time in times])
     records = np.stack(frames, -1)[None] if time_last else np.stack(frames)
     variables = {

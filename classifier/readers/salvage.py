@@ -1,0 +1,150 @@
+"""How much of a gzip or bzip2 file can be trusted, once reading it has failed.
+
+A checksum comes only at the end of a compressed stream. So nothing in a damaged stream is trusted,
+while a stream that was cut off is right as far as it goes.
+"""
+
+import bz2
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from typing import IO, Any
+
+from isal import igzip_lib
+
+from classifier.readers.compression import (
+    BZIP2,
+    CHUNK_BYTES,
+    DAMAGE,
+    GZIP,
+    IN_MEMORY_BYTES,
+    decompressed,
+    first_bytes,
+    spooled,
+)
+from classifier.readers.limits import (
+    CUT_OFF,
+    DAMAGED,
+    FILE_TOO_LARGE,
+    MAX_FILE_BYTES,
+    UnreadableFileError,
+    is_machine_fault,
+)
+
+BZIP2_END_MARK = f"{0x177245385090:048b}"
+# A sound stream may end in this many zeros. More are padding, as a stopped download leaves.
+OWN_ZEROS = 9
+MAX_DEFLATE_RATIO = 1032
+# A damaged gzip stream that seems to run out has given about the size that its trailer states.
+# The last four bytes of a cut one come this near by chance once in 16,000 files.
+NEAR_BYTES = 128 << 10
+
+
+@dataclass(frozen=True)
+class Salvage:
+    sound_bytes: int  # of the decompressed contents, from their start
+    problem: str  # CUT_OFF, DAMAGED or nothing
+
+
+@contextmanager
+def verified(packed: IO[bytes]) -> Iterator[tuple[IO[bytes], str]]:
+    """Give the part of a file's contents that can be trusted, and what is wrong with the rest."""
+    with ExitStack() as stack:
+        problem = ""
+        try:
+            expected_bytes = _stated_size(packed) if first_bytes(packed).startswith(GZIP) else 0
+            stream = decompressed(packed)
+            if stream is not packed:
+                stream = stack.enter_context(spooled(stream, expected_bytes))
+        except DAMAGE as error:
+            if is_machine_fault(error):
+                raise
+            stream = stack.enter_context(tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES))
+            problem = salvage(packed, stream).problem or DAMAGED
+        yield stream, problem
+
+
+def salvage(
+    packed: IO[bytes], copy: IO[bytes] | None = None, max_bytes: int = MAX_FILE_BYTES
+) -> Salvage:
+    """Measure the sound part of a compressed file's contents, and leave that part in `copy`."""
+    inner_start = b""
+    with suppress(*DAMAGE):
+        inner_start = first_bytes(decompressed(packed, layers=1))
+    if not inner_start.startswith((GZIP, BZIP2)):
+        return _salvage_layer(packed, copy, max_bytes)
+    with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as middle:
+        outer = _salvage_layer(packed, middle, max_bytes)
+        inner = _salvage_layer(middle, copy, max_bytes)
+    return Salvage(inner.sound_bytes, outer.problem or inner.problem)
+
+
+def _salvage_layer(packed: IO[bytes], copy: IO[bytes] | None, max_bytes: int) -> Salvage:
+    is_gzip = first_bytes(packed).startswith(GZIP)
+    size_bytes, without_zeros = packed.seek(0, os.SEEK_END), _size_without_zeros(packed)
+    end = min(size_bytes, without_zeros + OWN_ZEROS)
+    place = given_bytes = sound_bytes = 0
+    problem = ""
+    try:
+        while place < without_zeros:  # a file may hold several streams, end to end
+            packed.seek(place)
+            codec = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP) if is_gzip else None
+            for chunk in _decoded_chunks(codec or bz2.BZ2Decompressor(), packed, end):
+                given_bytes += len(chunk)
+                if given_bytes > max_bytes:
+                    raise UnreadableFileError(FILE_TOO_LARGE)
+                if copy:
+                    copy.write(chunk)
+            place, sound_bytes = packed.tell(), given_bytes
+    except EOFError:
+        packed.seek(max(0, end - 12))
+        if _is_a_trailer(packed.read(min(end, 12)), is_gzip, given_bytes - sound_bytes):
+            problem = DAMAGED
+        else:
+            from_zeros = (end - without_zeros) * MAX_DEFLATE_RATIO if end < size_bytes else 0
+            problem, sound_bytes = CUT_OFF, max(sound_bytes, given_bytes - from_zeros)
+    except DAMAGE as error:
+        if is_machine_fault(error):
+            raise
+        problem = DAMAGED
+    if copy:
+        copy.truncate(sound_bytes)
+        copy.seek(0)
+    return Salvage(sound_bytes, problem)
+
+
+def _decoded_chunks(codec: Any, packed: IO[bytes], end: int) -> Iterator[bytes]:
+    """Decompress one stream and stop just after it. Raise EOFError if it does not end by `end`."""
+    while not codec.eof:
+        data = packed.read(min(CHUNK_BYTES, end - packed.tell())) if codec.needs_input else b""
+        chunk = codec.decompress(data, CHUNK_BYTES)
+        if not (data or chunk or codec.eof) and packed.tell() >= end:
+            raise EOFError
+        yield chunk
+    packed.seek(-len(codec.unused_data), os.SEEK_CUR)
+
+
+def _is_a_trailer(tail: bytes, is_gzip: bool, given_bytes: int) -> bool:
+    """A file that still has its trailer was not cut off, though its stream seems to run out."""
+    if not is_gzip:
+        return BZIP2_END_MARK in "".join(f"{byte:08b}" for byte in tail)
+    stated_bytes = int.from_bytes(tail[-4:], "little")
+    return abs(stated_bytes - given_bytes % 2**32) <= min(NEAR_BYTES, given_bytes // 2)
+
+
+def _stated_size(packed: IO[bytes]) -> int:
+    """Return the size that a whole gzip file gives for its contents, in its last four bytes."""
+    packed.seek(max(0, packed.seek(0, os.SEEK_END) - 4))
+    return int.from_bytes(packed.read(4), "little")
+
+
+def _size_without_zeros(file: IO[bytes]) -> int:
+    end = file.seek(0, os.SEEK_END)
+    while end:
+        start = file.seek(max(0, end - CHUNK_BYTES))
+        if kept := file.read(end - start).rstrip(b"\0"):
+            return start + len(kept)
+        end = start
+    return 0
