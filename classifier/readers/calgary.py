@@ -17,6 +17,8 @@ def origin_in(details: Mapping[str, str]) -> Origin:
 
 
 def time_in(stamp: str) -> datetime | None:
+    if ":" not in stamp:  # a date alone is not midnight
+        return None
     try:
         time = datetime.fromisoformat(stamp.strip().removesuffix("UTC").strip())
     except ValueError:

@@ -3,40 +3,97 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime, timedelta
+from itertools import pairwise
+from statistics import median_low
 
 from classifier.readers.dates import find_stamp
 from classifier.readers.names import parse_name, plain_stem
 
-NUMBER = re.compile(r"(?<!\d)\d{3,5}(?!\d)")
+NUMBER = re.compile(r"(?<!\d)\d{3,6}(?!\d)")
 Slot = tuple[str, int]  # a name with its digits taken out, and which of its numbers
+# So many counters, picked at random, would all be possible times of day less than once in 100.
+ENOUGH_TIMES = 10
+MAX_STEP_MIN = 60
 
 
 class Counters:
-    """Otherwise frame 0557 would be a green filter's, and frame 0012 taken at 00:12."""
+    """Otherwise frame 0557 would be a green filter's, and frame 0012 taken at 00:12.
+
+    Four bare digits after a date are hours and minutes only where the names show that they are.
+    """
 
     def __init__(self, names: Iterable[str]) -> None:
         values: dict[Slot, set[int]] = defaultdict(set)
+        times: dict[Slot, set[datetime]] = defaultdict(set)
+        widths: dict[Slot, int] = {}
         for name in names:
             for slot, number in _numbers(name):
                 values[slot].add(int(number[0]))
+                widths[slot] = len(number[0])
+                if len(number[0]) == 4 and (time := _as_bare_clock(number)):
+                    times[slot].add(time)
         runs = {
             slot: own for slot, own in values.items() if any({n + 1, n + 2} <= own for n in own)
         }
-        self.slots = set(runs)
-        self.no_clocks = {slot for slot, own in runs.items() if any(n % 100 >= 60 for n in own)}
+        self.slots = {slot for slot in runs if widths[slot] < 6}
+        self.clocks = {
+            slot
+            for slot, own in times.items()
+            if all(n % 100 < 60 and n < 2400 for n in values[slot]) and _tick(sorted(own))
+        }
+        # Six digits are a clock unless they count on to 60, or stay in the first minute of the day.
+        self.long_slots = {
+            slot
+            for slot, own in runs.items()
+            if widths[slot] == 6 and (max(own) < 60 or any(n % 100 == 60 for n in own))
+        }
 
     def without(self, path: str) -> str:
-        """A name that tells the same, less its counters."""
-        found = [(slot, number) for slot, number in _numbers(path) if slot in self.slots]
-        if not found or is_a_networks(path):
+        """A name that tells the same, less its counters and any number that may be one."""
+        numbers = _numbers(path)
+        if not numbers or is_a_networks(path):
             return path
-        stem = found[0][1].string
+        whole = stem = numbers[0][1].string
         start, end = stamp.span if (stamp := find_stamp(stem)) else (0, 0)
-        for slot, number in reversed(found):
-            is_clock = number.end() == end and len(number[0]) == 4
-            if not start <= number.start() < end or (is_clock and slot in self.no_clocks):
+        for slot, number in reversed(numbers):
+            if not start <= number.start() < end:
+                counts = slot in self.slots
+            elif len(number[0]) == 6:
+                counts = slot in self.long_slots and bool(_as_bare_clock(number))
+            else:
+                counts = slot not in self.clocks and bool(_as_bare_clock(number))
+            if counts:
                 stem = f"{stem[: number.start()]}#{stem[number.end() :]}"
-        return "/".join([*path.split("/")[:-1], stem])
+        return path if stem == whole else "/".join([*path.split("/")[:-1], stem])
+
+
+def _as_bare_clock(number: re.Match[str]) -> datetime | None:
+    """Return the time that this number gives, unless a T, a zone or p.m. marks it as a clock."""
+    stamp = find_stamp(number.string)
+    if not stamp or stamp.span[1] != number.end():
+        return None
+    time = next(iter(stamp.time_by_order.values()))
+    marked = time.tzinfo or re.search(r"(\dt|at |m\.?[-_ ]?)$", number.string[: number.start()])
+    return None if marked or number[0] not in (f"{time:%H%M}", f"{time:%H%M%S}") else time
+
+
+def _tick(times: list[datetime]) -> bool:
+    """Whether these times, in order, step as a clock does and a counter would not."""
+    pairs = list(pairwise(times))
+    steps_min = [(later - time) // timedelta(minutes=1) for time, later in pairs]
+    if not pairs:
+        return False
+    usual_min = median_low(steps_min)
+    if 5 <= usual_min <= MAX_STEP_MIN and usual_min % 5 == 0 and steps_min.count(usual_min) > 1:
+        return True
+    # A counter goes on from 0059 to 0060, and a clock to 0100 at its usual pace.
+    longest_min = 2 * min(usual_min, 10) if len(pairs) > 1 else 1
+    steps = zip(pairs, steps_min, strict=True)
+    if any(time.hour != later.hour and step <= longest_min for (time, later), step in steps):
+        return True
+    clocks = {time.time() for time in times}
+    return len(clocks) >= ENOUGH_TIMES and len({clock.hour for clock in clocks}) > 2
 
 
 def is_a_networks(path: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from typing import Any
 
 DATE_ORDERS = {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"}
@@ -26,13 +26,27 @@ _DATES = (
     rf"(?P<a>\d\d)(?P<mark>[-_.]?)(?P<b>\d\d|{'|'.join(MONTHS)})(?P=mark)(?P<c>\d\d)"
     r"(?=[-_ t]\d\d[-_:.h]?\d\d[-_:.m]?\d\d)",
 )
+_HALF = r"(?<![a-z])[ap](?:\.\s?)?m(?![a-z])\.?|上午|下午|午前|午後|오전|오후"
+_AFTERNOON = ("p", "下午", "午後", "오후")
 _CLOCK = (
-    r"(?:[-_., t]{0,3}| at )(?P<hour>\d\d|(?<!\d)\d(?=[-_:.h]\d\d(?!\d)))[-_:.h]?(?P<minute>\d\d)"
-    r"(?:[-_:.m]?(?P<second>\d\d)(?:\.?(?P<fraction>(?<=\.)\d{1,6}|\d{3}))?s?)?(?!\d)"
-    r"(?:[-_\s]?(?P<half>[ap])m(?![a-z]))?"
-    # Not -0500, which could as well be a counter.
-    r"(?:(?P<utc>z|[-_ ]?(?:utc?|gmt))(?![a-z]|[-+]\d)"
-    r"|(?P<offset>\+[01]\d:?[0-5]\d|-[01]\d:[0-5]\d)(?!\d))?"
+    rf"(?:[-_.,\st]{{0,3}}|\sat\s)(?:(?P<half_before>{_HALF})[-_\s]?)?"
+    r"(?P<hour>\d\d|(?<!\d)\d(?=[-_:.h]\d\d(?!\d)))(?P<clock_mark>[-_:.h]?)(?P<minute>\d\d)"
+    # In `0104_30s` the 30 is an exposure.
+    r"(?:(?!(?<=\d{4})[-_]\d+m?s(?![a-z]))(?:[-_:.m]|min)?(?P<second>\d\d|(?<=[:.])\d)"
+    r"(?:[.,]?(?P<fraction>(?<=[.,])\d{1,9}|\d{3}))?s?)?(?!\d)"
+    rf"(?:[-_.,\s]{{0,2}}(?P<half>{_HALF}))?"
+    r"(?:(?P<utc>z|[-_.\s]?(?:utc?|gmt))(?![a-z]|[_\s]?[+\u2212]\s?\d|\s?-\s?\d)"
+    # Not -0500, which could as well be a counter, an exposure or a filter.
+    r"|(?P<offset>\+[01]\d(?::?[0-5]\d)?|-[01]\d:[0-5]\d)(?![-_:.]?(?:30|45)(?!\d)|\d))?"
+)
+# Only abbreviations with one meaning, and unlike a station's code. CST and IST have three each.
+ZONES_BY_HOURS = {1: "cet", 2: "cest eet", 3: "eest", 9: "jst", -8: "akdt", -9: "akst"}
+HOURS_BY_ZONE = {zone: hours for hours, zones in ZONES_BY_HOURS.items() for zone in zones.split()}
+# These follow a stamp without being part of it, so their words still tell cameras apart.
+ZONE_IN_WORDS = re.compile(
+    rf"[-_\s(]{{0,2}}(?:(?P<abbreviation>{'|'.join(HOURS_BY_ZONE)})(?![a-z]|[-+]\d)"
+    r"|(?:utc?|gmt)(?:[_\s]?(?P<east>\+)|\s?[-\u2212])\s?(?P<hours>1[0-4]|0[1-9]|00(?=00|:00)|\d)"
+    r"(?:[-_:.]?(?P<minutes>00|30|45))?(?![.,]?\d))"
 )
 SPELLINGS = [re.compile(rf"(?<!\d){day}{_CLOCK}") for day in _DATES]
 
@@ -52,7 +66,9 @@ def find_stamp(text: str) -> Stamp | None:
     """`text` is in lower case. A time is naive unless a zone follows it."""
     for place, spelling in enumerate(SPELLINGS):
         if match := spelling.search(text):
-            if times := _readings(match.groupdict()):
+            if _leaves_a_half_unread(match):
+                return None
+            if times := _readings(match.groupdict() | {"zone": _zone(match)}):
                 return Stamp(match.span(), times)
             # An impossible 2024-13-01 must not be bent into some other spelling.
             if place == 0 and match["mark"]:
@@ -66,6 +82,30 @@ def from_unix(seconds: Any) -> datetime | None:
         return datetime.fromtimestamp(float(seconds), UTC) if float(seconds) > 0 else None
     except (TypeError, ValueError, OverflowError, OSError):
         return None
+
+
+def _leaves_a_half_unread(match: re.Match[str]) -> bool:
+    """Whether an a.m. or p.m. that stands apart from the clock would change its hour."""
+    if match["half"] or match["half_before"]:
+        return False
+    # Before `20240605_010404`, PM is more likely a station's code.
+    text, hour = match.string[0 if match["clock_mark"] else match.end() :], int(match["hour"])
+    halves = re.findall(_HALF, text)
+    return any(0 < hour < 12 if half.startswith(_AFTERNOON) else hour == 12 for half in halves)
+
+
+def _zone(match: re.Match[str]) -> tzinfo | None:
+    if match["utc"]:
+        return UTC
+    if offset := match["offset"]:
+        return datetime.strptime(offset.ljust(5, "0"), "%z").tzinfo
+    words = ZONE_IN_WORDS.match(match.string, match.end())
+    if words is None:
+        return None
+    if words["abbreviation"]:
+        return timezone(timedelta(hours=HOURS_BY_ZONE[words["abbreviation"]]))
+    shift = timedelta(hours=int(words["hours"]), minutes=int(words["minutes"] or 0))
+    return timezone(shift if words["east"] else -shift)
 
 
 def _readings(parts: dict[str, Any]) -> dict[str, datetime]:
@@ -95,9 +135,10 @@ def _date(parts: dict[str, Any]) -> date:
 
 def _time(day: date, parts: dict[str, Any]) -> datetime:
     hour, minute, second = (int(parts[name] or 0) for name in ("hour", "minute", "second"))
-    if parts["half"] and hour <= 12:
-        hour = hour % 12 + 12 * (parts["half"] == "p")
-    microsecond = int((parts["fraction"] or "").ljust(6, "0"))
-    offset = "Z" if parts["utc"] else parts["offset"]
-    zone = datetime.strptime(offset, "%z").tzinfo if offset else None
-    return datetime(day.year, day.month, day.day, hour, minute, second, microsecond, zone)
+    if half := parts["half"] or parts["half_before"]:
+        afternoon = half.startswith(_AFTERNOON)
+        if hour == 0 if afternoon else hour > 12:
+            raise ValueError(half)
+        hour = hour % 12 + 12 * afternoon if hour <= 12 else hour
+    microsecond = int((parts["fraction"] or "").ljust(6, "0")[:6])
+    return datetime(day.year, day.month, day.day, hour, minute, second, microsecond, parts["zone"])

@@ -1,5 +1,6 @@
 """The exposure's time in EXIF tags, which JPEG, PNG and TIFF may all carry."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
 
@@ -21,10 +22,10 @@ def time_in_tags(tags: Mapping[str, object]) -> datetime | None:
     text = {name.lower(): str(value).strip("\0 :") for name, value in tags.items()}
     stamp = text.get("datetimeoriginal", "").replace(":", "-", 2)
     fraction = text.get("subsectimeoriginal", "")
+    offset = text.get("offsettimeoriginal", "")
+    offset = offset if re.fullmatch(r"[-+][01]\d:?[0-5]\d|Z", offset) else ""
     try:
         datetime.strptime(stamp, "%Y-%m-%d %H:%M:%S")
-        return datetime.fromisoformat(
-            f"{stamp}.{fraction if fraction.isdecimal() else 0}{text.get('offsettimeoriginal', '')}"
-        )
+        return datetime.fromisoformat(f"{stamp}.{fraction if fraction.isdecimal() else 0}{offset}")
     except ValueError:  # a camera whose clock is unset writes blanks or zeros
         return None

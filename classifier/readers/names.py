@@ -119,8 +119,8 @@ DARK = re.compile(
 )
 # In `20240310_0630_010404`, the middle is no time of day.
 BEFORE_THE_CLOCK = re.compile(r"(?<=\d\d[-_ ])(\d{4})(ms|nm)?[-_ ](?=\d{6}(?!\d))")
-# What file managers add to a copy, and extensions.
-TRAILER = re.compile(r"( - copy| copy| ?\(\d+\))*(\.[a-z][a-z0-9]{1,3})*$")
+# What file managers add to a copy, and extensions. The `.pm` of `1.04.04.pm.png` is none.
+TRAILER = re.compile(r"( - copy| copy| ?\(\d+\))*(\.(?![ap]m\b|utc?\b|gmt\b)[a-z][a-z0-9]{1,3})*$")
 
 
 def parse_name(path: str) -> NameFacts:

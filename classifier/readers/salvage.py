@@ -73,10 +73,12 @@ def salvage(
     inner_start = b""
     with suppress(*DAMAGE):
         inner_start = first_bytes(decompressed(packed, layers=1))
-    if not inner_start.startswith((GZIP, BZIP2)):
+    if inner_start and not inner_start.startswith((GZIP, BZIP2)):
         return _salvage_layer(packed, copy, max_bytes)
     with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as middle:
         outer = _salvage_layer(packed, middle, max_bytes)
+        if not first_bytes(middle).startswith((GZIP, BZIP2)):
+            return _salvage_layer(packed, copy, max_bytes)
         inner = _salvage_layer(middle, copy, max_bytes)
     return Salvage(inner.sound_bytes, outer.problem or inner.problem)
 

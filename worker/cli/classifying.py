@@ -64,7 +64,7 @@ def _prepared_frames(
     model: Model, options: Namespace, report: Report
 ) -> Iterator[tuple[Array, list[object], float | None, bool]]:
     shape = None
-    for name, frame in frames_under(options.paths, report):
+    for name, frame in frames_under(options, report):
         grey = to_grey(frame.pixels)
         # Once a file, since a folder may mix cameras.
         if frame.index == 0 or grey.shape != shape:

@@ -20,7 +20,7 @@ def run(options: Namespace) -> int:
 
 def _rows(options: Namespace, report: Report) -> Iterator[list[object]]:
     yield [*COLUMNS.split(",")]
-    for name, frame in frames_under(options.paths, report):
+    for name, frame in frames_under(options, report):
         origin, pixels = frame.origin, np.atleast_3d(frame.pixels)
         counts = pixels[np.isfinite(pixels)]
         yield [

@@ -41,7 +41,7 @@ from classifier.readers.names import filter_name, folder_kind, parse_name
         ("LYR_20131204_184944.jpg", "", "2013-12-04T18:49:44"),
         ("image-20240605010404.png", "", "2024-06-05T01:04:04"),
         ("PF_image2017-12-01 03:08:54.991417.jpg", "", "2017-12-01T03:08:54.991417"),
-        ("sky_20240605_010404_UTC+2.png", "", "2024-06-05T01:04:04"),
+        ("sky_20240605_010404_UTC+2.png", "", "2024-06-05T01:04:04+02:00"),
         ("ASI_20240101_010000123.png", "", "2024-01-01T01:00:00.123"),
         ("sky_2024-06-05T01:04:04+02:00.png", "", "2024-06-04T23:04:04Z"),
         ("sky_20240605-010404-0001.png", "", "2024-06-05T01:04:04"),
@@ -52,6 +52,50 @@ def test_camera_and_time(name, camera, time):
     facts = parse_name(name)
     assert f"{facts.origin.network} {facts.origin.station} {facts.origin.filter}".strip() == camera
     assert facts.time == datetime.fromisoformat(time)
+
+
+@pytest.mark.parametrize(
+    ("clock", "time"),
+    [
+        *(
+            (clock, "13:04:04")
+            for clock in (
+                *("1.04.04 p.m.", "1.04.04 P.M.", "1.04.04 p. m.", "1.04.04PM", "01.04.04.pm"),
+                *("at 1.04.04\u202fPM", "1.04.04\xa0p.\xa0m.", "1.04.04 p.\u202fm. (2)"),
+                *("pm 1.04.04", "p.m. 1.04.04", "下午1.04.04", "오후 1.04.04", "13.04.04 pm"),
+                *("13h04min04s", "13:04:4"),
+            )
+        ),
+        ("12.04.04 a.m.", "00:04:04"),
+        ("12.04.04 p.m.", "12:04:04"),
+        ("1.04 p.m. UTC", "13:04Z"),
+        ("13.04.04 a.m.", None),
+        ("1.04.04 (p.m.)", None),
+        ("1.04.04 roof pm", None),
+        ("1.04.04 amber", "01:04:04"),
+        ("0104_30s", "01:04"),
+        ("01:04:04.1234567Z", "01:04:04.123456Z"),
+        ("01:04:04,5+02", "01:04:04.5+02:00"),
+        ("010404.utc", "01:04:04Z"),
+        ("010404 UTC +2", "01:04:04+02:00"),
+        ("010404_GMT-0500", "01:04:04-05:00"),
+        ("010404 UTC\u22123", "01:04:04-03:00"),
+        ("010404_UT+5.30", "01:04:04+05:30"),
+        ("010404_CET", "01:04:04+01:00"),
+        ("010404 (CEST)", "01:04:04+02:00"),
+        # The zone of these is asked about.
+        *((f"010404{zone}", "01:04:04") for zone in ("-0500", "_CST", "_UTC+5.5", "+05_30")),
+        ("010404_UTC-0001", "01:04:04"),
+    ],
+)
+def test_no_part_of_a_clock_or_a_zone_is_dropped(clock, time):
+    expected = time and datetime.fromisoformat(f"2024-06-05T{time}")
+    assert parse_name(f"sky 2024-06-05 {clock}.png").time == expected
+
+
+def test_morning_and_afternoon_are_one_camera():
+    early, late = (parse_name(f"sky 2024-06-05 1.04.04 {half}.m..png") for half in "ap")
+    assert early.origin == late.origin
 
 
 @pytest.mark.parametrize("name", ["00001.png", "sky_01-02-2024_010404.png", "20240605.png"])
