@@ -1,27 +1,67 @@
-"""Files stored under the hash of their contents."""
+"""Files stored under the hash of their contents, and checked against it when they are opened.
+
+A new file is marked as pending until a row names it. The mark is kept in the storage, so it shows
+that a file is a crash's leftover whichever database is asking.
+"""
 
 import hashlib
 import io
 import os
+import re
 import tempfile
+import time
+from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import connection
+from django.dispatch import Signal
 
 from webapp.keeping.models import Release
 
 CHUNK_BYTES = 1 << 20
 PARTIAL_PREFIX = "partial-"
+PENDING = "pending"
 COLLECTION_LOCK = 0x4E47  # a number for PostgreSQL's advisory lock
+# A stack of many frames is opened again for each picture of one. Checking it takes seconds, so
+# the check stands for a few minutes, unless the file is written to.
+LARGE_BYTES = 64 << 20
+CHECK_STANDS_S = 300
+HOW_TO_MEND = (
+    "To mend it, an admin can copy it from a backup's files/ folder or, if it holds frames, "
+    "run `nightglow import` on the original again."
+)
+
+# Sent with `hashes`, before any row names them. The rows' own modules import this one.
+confirming = Signal()
 
 _stored: ContextVar[set[str] | None] = ContextVar("stored", default=None)
+_checked: deque[tuple[object, ...]] = deque(maxlen=64)
+
+
+class BrokenFileError(OSError):
+    """The storage does not hold the bytes that have this hash."""
+
+    state = "broken"
+
+    def __init__(self, sha256: str) -> None:
+        super().__init__(f"The stored file {name_of(sha256)} is {self.state}. {HOW_TO_MEND}")
+        self.sha256 = sha256
+
+
+class StoredFileNotFoundError(BrokenFileError, FileNotFoundError):
+    state = "missing"
+
+
+class DamagedFileError(BrokenFileError):
+    state = "damaged"
 
 
 def store(stream: IO[bytes]) -> str:
@@ -30,10 +70,18 @@ def store(stream: IO[bytes]) -> str:
     Even if they are there: that mends a damaged copy, and does not tell who else has the file.
     """
     sha256 = hash_of(stream)
+    if not exists(sha256):
+        default_storage.save(f"{PENDING}/{sha256}", ContentFile(b""))
     default_storage.save(name_of(sha256), File(stream))
     if (stored := _stored.get()) is not None:
         stored.add(sha256)
     return sha256
+
+
+def put_back(sha256: str, stream: IO[bytes]) -> None:
+    """Store a file that a database has named before, and so is never pending."""
+    clear_pending(sha256)
+    default_storage.save(name_of(sha256), File(stream))
 
 
 def hash_of(stream: IO[bytes]) -> str:
@@ -50,9 +98,36 @@ def store_bytes(data: bytes) -> str:
 
 
 def open_blob(sha256: str) -> IO[bytes]:
-    stream = default_storage.open(name_of(sha256))
-    stream.seek(0)  # S3 fetches on first use, and its failure must not pass for a damaged file
+    """Raises BrokenFileError, so that damaged bytes are never taken for data."""
+    with ExitStack() as on_failure:
+        try:
+            stream = on_failure.enter_context(default_storage.open(name_of(sha256)))
+        except FileNotFoundError as error:
+            raise StoredFileNotFoundError(sha256) from error
+        version = _version_if_large(sha256, stream)
+        if version not in _checked:
+            if hash_of(stream) != sha256:
+                raise DamagedFileError(sha256)
+            if version:
+                _checked.append(version)
+        on_failure.pop_all()
     return stream
+
+
+def _version_if_large(sha256: str, stream: "File[Any]") -> tuple[object, ...] | None:
+    if not isinstance(default_storage, DurableFolder) or stream.size < LARGE_BYTES:
+        return None
+    status = os.fstat(stream.fileno())
+    return sha256, status.st_ino, status.st_ctime_ns, time.monotonic() // CHECK_STANDS_S
+
+
+def fault_of(sha256: str) -> str | None:
+    """Read the file, and return "missing" or "damaged". Return None if it is whole."""
+    try:
+        open_blob(sha256).close()
+    except BrokenFileError as error:
+        return error.state
+    return None
 
 
 def read_bytes(sha256: str) -> bytes:
@@ -66,12 +141,39 @@ def exists(sha256: str) -> bool:
 
 def delete(sha256: str) -> None:
     default_storage.delete(name_of(sha256))
+    clear_pending(sha256)
 
 
 def stored_hashes() -> Iterator[str]:
-    for first in (name for name in default_storage.listdir("")[0] if len(name) == 2):
-        for second in default_storage.listdir(first)[0]:
-            yield from default_storage.listdir(f"{first}/{second}")[1]
+    for first in (name for name in _list_folder("")[0] if len(name) == 2):
+        for second in _list_folder(first)[0]:
+            yield from filter(_is_hash, _list_folder(f"{first}/{second}")[1])
+
+
+def pending_hashes() -> set[str]:
+    return set(filter(_is_hash, _list_folder(PENDING)[1]))
+
+
+def is_pending(sha256: str) -> bool:
+    return default_storage.exists(f"{PENDING}/{sha256}")
+
+
+def clear_pending(sha256: str) -> None:
+    default_storage.delete(f"{PENDING}/{sha256}")
+
+
+def _list_folder(name: str) -> tuple[list[str], list[str]]:
+    with suppress(FileNotFoundError):
+        return default_storage.listdir(name)
+    return [], []
+
+
+def _is_hash(name: str) -> bool:
+    return bool(re.fullmatch("[0-9a-f]{64}", name))
+
+
+def stored_by_this_job() -> set[str]:
+    return _stored.get() or set()
 
 
 @contextmanager
@@ -98,6 +200,7 @@ def confirm(hashes: Iterable[str]) -> None:
         ):
             if not exists(sha256):
                 raise FileNotFoundError(f"{sha256} was removed as it was being stored; try again")
+        confirming.send(None, hashes=batch)
 
 
 def lock_collection(shared: bool) -> None:
@@ -123,6 +226,9 @@ class DurableFolder(FileSystemStorage):
         # A new folder's own entry must reach the disk too.
         changed = [target.parent, *(p.parent for p in target.parents[:2] if not p.exists())]
         target.parent.mkdir(parents=True, exist_ok=True)
+        if target.parent.name == PENDING:  # a mark that is lost only keeps its file from removal
+            target.touch()
+            return name
         with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=self.location) as scratch:
             partial = Path(scratch, target.name)
             with partial.open("wb") as stream:

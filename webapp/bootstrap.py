@@ -1,20 +1,30 @@
 """Bringing a home, empty or older, up to this version."""
 
+import logging
+
 from django.conf import settings
 from django.core.management import call_command
 from filelock import FileLock
 
 from classifier.readers.stations import known_stations
-from webapp.archive.models import Station
+from webapp.archive.models import SourceFile, Station
+from webapp.home import SET_UP_LOCK
+from webapp.keeping import restoring, strays
 from webapp.training.registry import register_starters
+
+log = logging.getLogger(__name__)
 
 
 def set_up() -> None:
     # `up` and `import` may start at the same moment.
-    with FileLock(settings.HOME / "set-up.lock"):
+    with FileLock(settings.HOME / SET_UP_LOCK):
+        restoring.check_finished()
         call_command("migrate", verbosity=0, interactive=False)
         add_known_stations()
         register_starters()
+    # Listing a large archive's files takes minutes, so that is left to `doctor` and `backup`.
+    if not SourceFile.objects.exists() and any(strays.find()):
+        log.error(strays.ALARM)
 
 
 def add_known_stations() -> None:

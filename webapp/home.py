@@ -7,6 +7,8 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
+SET_UP_LOCK = "set-up.lock"  # held while the tables are migrated or restored
+
 
 def prepare_home() -> Path:
     home = Path(os.environ.get("NIGHTGLOW_HOME") or platformdirs.user_data_dir("nightglow"))

@@ -14,6 +14,7 @@ from django.db import connection
 from webapp import blobs
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
+from webapp.keeping import rebuilding
 from webapp.outages import is_outage
 from worker.steps import HopelessError, NoLongerWantedError, Save
 
@@ -47,8 +48,12 @@ def run_job(job_id: int) -> Exception | None:
             _reconnect()
             ledger.postpone(job, str(error))
             return error
-        log.exception("%s failed on attempt %d", name, job.attempts)
+        # A broken file's message says all that there is to know.
+        trace = not isinstance(error, blobs.BrokenFileError)
+        log.error("%s failed on attempt %d: %s", name, job.attempts, error, exc_info=trace)
         ledger.give_up(job, f"{type(error).__name__}: {error}")
+        if isinstance(error, blobs.BrokenFileError):
+            rebuilding.rebuild(error.sha256)
         return None
     log.info("%s after %.1f s: %s", name, time.monotonic() - started_s, outcome)
     return None

@@ -73,7 +73,7 @@ def test_a_failing_job_is_shown_and_can_be_tried_again(client, alice, job):
     blobs.store_bytes(data)
     client.force_login(alice)
     url = job.night.uploads.get().get_absolute_url()
-    assert "after 3 attempts: FileNotFoundError" in client.get(url).text
+    assert "after 3 attempts: StoredFileNotFoundError" in client.get(url).text
     assert not client.get(f"{url}progress").json()["busy"]
     client.post(f"{url}retry")
     assert client.get(f"{url}progress").json()["busy"]

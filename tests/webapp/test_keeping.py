@@ -9,26 +9,17 @@ from django.utils import timezone
 
 from tests.support.archive import body, ingest, label, work
 from tests.support.files import embrace_night, zipped
+from tests.support.storage import collect, in_use
 from webapp import blobs
 from webapp.archive.models import Frame, Night, Prediction, SourceFile
-from webapp.keeping import doctor, references, removal
-from webapp.keeping.models import Pause, Release
+from webapp.keeping import doctor, removal
+from webapp.keeping.models import Pause
 from webapp.uploads.receiving import used_bytes
-
-
-def collect():
-    Release.objects.update(at=timezone.now() - timedelta(minutes=1))
-    while removal.collect():
-        pass
 
 
 def delete(client, night):
     client.post(f"{night.get_absolute_url()}delete", {"confirm": night.date})
     collect()
-
-
-def in_use():
-    return {sha256 for sha256, _ in references.all_in_use()}
 
 
 def problems():

@@ -25,6 +25,7 @@ def request(night: Night, signed_in: bool) -> bool:
         return jobs_for(night).open().exists()
     if signed_in:
         ledger.retry(jobs_for(night))
+    jobs_for(night).filter(state=Job.State.DONE).delete()  # the movie that it made was lost
     # Not one of the night's own jobs, which its statistics would wait for.
     ledger.enqueue(Job.Kind.MOVIE, _subject(night), items=[night.pk, night.summarized_revision])
     return True

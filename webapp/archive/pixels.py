@@ -36,5 +36,9 @@ def pixels_of(frame: Frame) -> Array:
 
 def store_cover(frame: Frame, night: Night) -> str:
     """The frame's disc as a picture to show off, by its hash."""
-    sky = night.disc.inner(night.sky_share)
+    # A pinned frame may be a copy of another size than the night counts.
+    disc = night.disc
+    if frame.width_px != night.width_px:
+        disc = disc.scaled(frame.width_px / night.width_px)
+    sky = disc.inner(night.sky_share)
     return blobs.store_bytes(display.as_jpeg(display.cover_picture(pixels_of(frame), sky)))

@@ -8,18 +8,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
+from uuid import uuid4
 
 from django.core.files import File
-from django.core.files.storage import default_storage
-from django.core.management import call_command
 from django.db import connection
 from django.db.models.functions import Now
+from filelock import FileLock
 
 from webapp import blobs
 from webapp.database import frozen_view
-from webapp.keeping import dump, references
+from webapp.keeping import dump, rebuilding, references, strays
 from webapp.keeping.dump import BackupError
-from webapp.keeping.models import Pause
+from webapp.keeping.models import Backup, Pause
 
 TABLES = "tables.zip"
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError)
@@ -27,79 +27,79 @@ PAUSE = timedelta(minutes=10)
 
 
 def back_up(folder: Path) -> list[str]:
-    """Safe while the site runs. It copies only new files, and returns what it could not."""
+    """Check the folder's copies, and copy each file that has no whole one there.
+
+    It is safe while the site runs. Returns the files that could not be copied.
+    """
     if folder.exists() and any(folder.iterdir()) and not (folder / "files").is_dir():
         raise BackupError(f"{folder} has other things in it. Choose a new folder")
-    if (folder / TABLES).exists() and _archive_in(folder) not in (None, dump.archive_identity()):
-        raise BackupError(
-            f"{folder} holds another archive's backup. Check NIGHTGLOW_HOME, or choose a new folder"
-        )
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     (folder / "files").mkdir(exist_ok=True)
-    copies, partial = blobs.DurableFolder(folder / "files"), folder / f"{TABLES}.partial"
-    with _removal_paused():
+    partial = folder / f"{TABLES}.partial"
+    with FileLock(folder / "backup.lock"), _removal_paused():
+        _check_may_replace(folder)
+        token = Backup.objects.create(token=uuid4().hex).token
         with frozen_view(), partial.open("wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 needed = dict(references.all_in_use())
-                dump.write(archive, sorted(needed))
+                dump.write(archive, sorted(needed), token)
             file.flush()
             os.fsync(file.fileno())
-        problems = [
-            f"{user}: its file {sha256} is missing or damaged"
-            for sha256, user in needed.items()
-            if not _copy(sha256, copies)
-        ]
-    partial.replace(folder / TABLES)  # last, so that an interrupted backup leaves the earlier one
-    return problems
+        lacking = [sha256 for sha256 in needed if not _copy(sha256, folder)]
+        partial.replace(folder / TABLES)  # last, so that an interruption leaves the earlier one
+    for sha256 in lacking:
+        rebuilding.rebuild(sha256)
+    return [f"{needed[sha256]}: its file {sha256} is missing or damaged" for sha256 in lacking]
 
 
-def restore(folder: Path) -> list[str]:
-    """Into an archive with nothing in it. Returns the files that the backup lacks."""
+def has_whole_copy(folder: Path, sha256: str) -> bool:
+    try:
+        with copy_path(folder, sha256).open("rb") as stream:
+            return blobs.hash_of(stream) == sha256
+    except OSError:  # a failing disk answers with an error, not with other bytes
+        return False
+
+
+def copy_path(folder: Path, sha256: str) -> Path:
+    return folder / "files" / blobs.name_of(sha256)
+
+
+def _copy(sha256: str, folder: Path) -> bool:
+    if has_whole_copy(folder, sha256):
+        return True
+    try:
+        with blobs.open_blob(sha256) as stream:
+            blobs.DurableFolder(folder / "files").save(blobs.name_of(sha256), File(stream))
+    except blobs.BrokenFileError:
+        return False
+    return has_whole_copy(folder, sha256)
+
+
+def _check_may_replace(folder: Path) -> None:
+    """Only a database that has grown from the one in the folder may take its place."""
     try:
         with zipfile.ZipFile(folder / TABLES) as archive:
             contents = dump.read_contents(archive)
-            if damaged := archive.testzip():
-                raise zipfile.BadZipFile(f"{damaged} is damaged")
-            if dump.holds_work():
-                raise BackupError("This archive is in use. Restore into a new home or database")
-            problems = [
-                f"{sha256} is missing or damaged in the backup"
-                for sha256 in contents["files"]
-                if not _put_back(folder / "files" / blobs.name_of(sha256))
-            ]
-            dump.load(archive, contents)
-    except (FileNotFoundError, *DAMAGE) as error:
-        raise BackupError(f"{folder} is not a whole backup: {error}") from error
-    call_command("migrate", verbosity=0, interactive=False)
-    return problems
-
-
-def _copy(sha256: str, copies: blobs.DurableFolder) -> bool:
-    name = blobs.name_of(sha256)
-    if not blobs.exists(sha256):
-        return copies.exists(name)
-    if copies.exists(name) and copies.size(name) == default_storage.size(name):
-        return True
-    with blobs.open_blob(sha256) as stream:
-        if whole := blobs.hash_of(stream) == sha256:
-            copies.save(name, File(stream))
-    return whole or copies.exists(name)
-
-
-def _archive_in(folder: Path) -> str | None:
-    """None if its tables are damaged, and so are no loss."""
-    try:
-        with zipfile.ZipFile(folder / TABLES) as archive:
-            return str(dump.read_contents(archive)["archive"])
-    except DAMAGE:
-        return None
-
-
-def _put_back(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        return blobs.store(stream) == path.name
+    except FileNotFoundError:
+        return
+    except DAMAGE as error:
+        if any(strays.find()):  # what is left of those tables may be the only record of them
+            raise BackupError(f"{strays.ALARM} {folder} was left alone") from error
+        return
+    if contents["archive"] != dump.archive_identity():
+        raise BackupError(
+            f"{folder} holds another archive's backup. Check NIGHTGLOW_HOME, or choose a new "
+            "folder. If this archive has lost its database, restore the backup instead"
+        )
+    if "token" in contents:
+        newer = not Backup.objects.filter(token=contents["token"]).exists()
+    else:  # the first release wrote none
+        newer = any(strays.find(contents["files"]))
+    if newer:
+        raise BackupError(
+            f"{folder} holds a backup with changes that this database never had, so it was left "
+            "alone. Restore it into a new home, or back up to a new folder"
+        )
 
 
 @contextmanager

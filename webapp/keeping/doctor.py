@@ -9,21 +9,27 @@ from classifier.tasks import TASKS
 from webapp import blobs
 from webapp.archive.models import Frame, Night
 from webapp.jobs.models import Job
-from webapp.keeping import references
+from webapp.keeping import rebuilding, references, strays
 from webapp.training.models import ModelVersion
 
 Findings = Iterator[tuple[object, str]]
 
 
 def files(read_contents: bool) -> Findings:
+    """Those that can be rebuilt are handed to the workers."""
     for sha256, user in dict(references.all_in_use()).items():
-        if not blobs.exists(sha256):
-            if references.in_use([sha256]):  # or it was rightly removed meanwhile
-                yield user, f"its file {sha256} is missing"
-        elif read_contents:
-            with blobs.open_blob(sha256) as stream:
-                if blobs.hash_of(stream) != sha256:
-                    yield user, f"its file {sha256} is damaged"
+        if read_contents:
+            fault = blobs.fault_of(sha256)
+        else:
+            fault = None if blobs.exists(sha256) else "missing"
+        if fault and references.in_use([sha256]):  # or it was rightly removed meanwhile
+            outlook = ", and will be rebuilt" if rebuilding.rebuild(sha256) else ""
+            yield user, f"its file {sha256} is {fault}{outlook}"
+
+
+def stray_files() -> Findings:
+    for sha256 in strays.find():
+        yield blobs.name_of(sha256), "the database does not know this stored file"
 
 
 def database() -> Findings:
@@ -72,4 +78,4 @@ def jobs() -> Findings:
 
 def unused_files() -> set[str]:
     """Left by a crash between storing a file and saving its row. They harm nothing."""
-    return set(blobs.stored_hashes()) - {sha256 for sha256, _ in references.all_in_use()}
+    return strays.clear_pending_in_use(blobs.pending_hashes())

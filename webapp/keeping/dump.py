@@ -12,10 +12,12 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from webapp.keeping.models import Backup
 from webapp.training.models import ModelVersion
 
 FORMAT_VERSION = 1
 PASSING = {"sessions.Session", "jobs.Worker", "keeping.Pause", "accounts.FailedSignIn"}
+IN_CONTENTS = {"keeping.Backup"}
 ROWS_AT_ONCE = 5000
 
 
@@ -23,10 +25,10 @@ class BackupError(OSError):
     pass
 
 
-def write(archive: ZipFile, file_hashes: list[str]) -> None:
+def write(archive: ZipFile, file_hashes: list[str], token: str) -> None:
     tables = {}
     for model in apps.get_models(include_auto_created=True):
-        if (label := model._meta.label) not in PASSING:
+        if (label := model._meta.label) not in PASSING | IN_CONTENTS:
             columns = tables[label] = [field.attname for field in model._meta.concrete_fields]
             with archive.open(f"{label}.jsonl", "w", force_zip64=True) as member:
                 for row in model._base_manager.order_by("pk").values_list(*columns).iterator():
@@ -34,6 +36,8 @@ def write(archive: ZipFile, file_hashes: list[str]) -> None:
     contents = {
         "format_version": FORMAT_VERSION,
         "archive": archive_identity(),
+        "token": token,
+        "backups": list(Backup.objects.values_list("token", flat=True)),
         "migrations": MigrationExecutor(connection).loader.graph.leaf_nodes(),
         "tables": tables,
         "files": file_hashes,
@@ -58,20 +62,22 @@ def read_contents(archive: ZipFile) -> dict[str, Any]:
 def holds_work() -> bool:
     """More than `nightglow setup` leaves, or anyone else's tables."""
     ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
-    left_by_setup = {"accounts_user": 1, "training_modelversion": 2}
-    left_by_setup |= dict.fromkeys(["uploads_upload", "archive_night", "climatology_snapshot"], 0)
+    signs_of_work = {
+        "accounts_user": "LIMIT 1 OFFSET 1",  # anyone but the first admin
+        "training_modelversion": "WHERE NOT starter LIMIT 1",
+        **dict.fromkeys(["uploads_upload", "archive_night", "climatology_snapshot"], "LIMIT 1"),
+    }
     with connection.cursor() as cursor:
         tables = set(connection.introspection.table_names(cursor))
-        for table in tables & set(left_by_setup):
-            cursor.execute(f"SELECT COUNT(*) FROM {table}")
-            if cursor.fetchone()[0] > left_by_setup[table]:
+        for table in tables & set(signs_of_work):
+            cursor.execute(f"SELECT 1 FROM {table} {signs_of_work[table]}")
+            if cursor.fetchone():
                 return True
     return bool(tables) and not tables & {*ours, "django_migrations"}
 
 
 def load(archive: ZipFile, contents: dict[str, Any]) -> None:
-    """Into the tables as they were when it was written."""
-    _drop_our_tables()
+    """Into a database without our tables, which are made as they were when it was written."""
     state = MigrationExecutor(connection).migrate(list(map(tuple, contents["migrations"])))
     models = {m._meta.label: m for m in state.apps.get_models(include_auto_created=True)}
     with transaction.atomic(), connection.cursor() as cursor:
@@ -91,7 +97,7 @@ def load(archive: ZipFile, contents: dict[str, Any]) -> None:
             cursor.execute(statement)
 
 
-def _drop_our_tables() -> None:
+def drop_our_tables() -> None:
     prefixes = ("django_", *(f"{app.label}_" for app in apps.get_app_configs()))
     with connection.schema_editor() as editor:
         for table in connection.introspection.table_names():

@@ -28,3 +28,9 @@ class Pause(models.Model):
     """Nothing is removed while a backup is being made."""
 
     until = models.DateTimeField()
+
+
+class Backup(models.Model):
+    """A backup that this database has made or was restored from, and so may replace."""
+
+    token = models.CharField(max_length=32, primary_key=True)

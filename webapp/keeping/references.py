@@ -34,13 +34,13 @@ def all_in_use() -> Iterator[tuple[str, str]]:
         label = {SourceFile: "name", Hold: "holder"}.get(model, "pk")
         for owner, *hashes in model._default_manager.values_list(label, *columns).iterator():
             user = f"{model._meta.verbose_name} {owner}" if label == "pk" else owner
-            yield from ((sha256, user) for sha256 in hashes)
+            yield from ((sha256, user) for sha256 in hashes if sha256)
 
 
 def in_use(hashes: Collection[str]) -> set[str]:
-    used: set[str] = set()
+    unused = set(hashes)
     for model, columns in COLUMNS.items():
         for column in columns:
-            rows = model._default_manager.filter(**{f"{column}__in": hashes})
-            used.update(rows.values_list(column, flat=True))
-    return used
+            rows = model._default_manager.filter(**{f"{column}__in": unused})
+            unused = unused - set(rows.values_list(column, flat=True))
+    return set(hashes) - unused

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet, Sum
+from django.db.models import F, Model, Q, QuerySet, Sum
 from django.db.models.functions import Now
 
 from webapp import blobs
@@ -19,7 +19,7 @@ from webapp.archive.models import (
     Reel,
     SourceFile,
 )
-from webapp.keeping import references
+from webapp.keeping import references, strays
 from webapp.keeping.models import Hold, Pause, Release
 from webapp.uploads.models import Upload, UploadedFile
 
@@ -30,7 +30,15 @@ BATCH = 100
 
 
 def release(hashes: Iterable[str]) -> None:
-    Release.objects.bulk_create(Release(sha256=sha256) for sha256 in set(hashes) if sha256)
+    released = set(filter(None, hashes))
+    # A job may give up a file that it has just stored, and that was there before.
+    strays.protect(released & blobs.stored_by_this_job())
+    Release.objects.bulk_create(Release(sha256=sha256) for sha256 in released)
+
+
+def release_deleted(sender: type[Model], instance: Model, **kwargs: object) -> None:
+    """Release the files of a row that is deleted with its frame or its night."""
+    release(getattr(instance, column) for column in references.COLUMNS[sender])
 
 
 def release_holder(holder: str) -> None:
@@ -45,8 +53,7 @@ def release_pictures(night: Night) -> None:
 
 
 def delete_reels(reels: QuerySet[Reel]) -> None:
-    release(references.hashes_in(reels))
-    reels.delete()
+    reels.delete()  # `release_deleted` releases their files
 
 
 def delete_if_empty(night: Night) -> None:

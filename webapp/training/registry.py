@@ -34,11 +34,14 @@ def register(data: bytes, held_out: Sequence[dict[str, Any]] = (), **flags: bool
 
 
 def register_starters() -> None:
-    """An upgrade adds its starters, and never changes the model behind an archive's numbers."""
+    """An upgrade adds its starters, and never changes the model behind an archive's numbers.
+
+    A starter whose stored file is missing or damaged is stored again.
+    """
     for task in TASKS:
         data = starter_path(task).read_bytes()
         version = ModelVersion.objects.filter(sha256=hashlib.sha256(data).hexdigest()).first()
-        if version is None or not blobs.exists(version.sha256):
+        if version is None or blobs.fault_of(version.sha256):
             version = register(data, starter=True)
         if not ModelVersion.objects.filter(task=task, active=True).exists():
             _make_active(version)

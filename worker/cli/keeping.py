@@ -3,15 +3,18 @@
 import sys
 from argparse import Namespace
 
-from webapp import bootstrap
-from webapp.keeping import backup, doctor, removal
+from webapp import blobs, bootstrap
+from webapp.keeping import backup, doctor, rebuilding, removal, restoring, strays
 from webapp.tables import write_csv
+
+NOT_REBUILT = "An original, a trained model or a snapshot's file cannot be rebuilt."
 
 
 def check(options: Namespace) -> int:
     checks = {
         "database": doctor.database(),
         "files": doctor.files(read_contents=not options.quick),
+        "strays": doctor.stray_files(),
         "statistics": doctor.statistics(),
         "predictions": doctor.predictions(),
         "models": doctor.models(),
@@ -19,7 +22,12 @@ def check(options: Namespace) -> int:
     }
     rows = [(name, str(subject), text) for name, found in checks.items() for subject, text in found]
     write_csv([("check", "subject", "problem"), *rows], sys.stdout)
-    if (unused := doctor.unused_files()) and options.tidy:
+    failed = {name for name, _, _ in rows}
+    if "files" in failed:
+        print(NOT_REBUILT, blobs.HOW_TO_MEND, file=sys.stderr)
+    if "strays" in failed:
+        print(strays.ALARM, file=sys.stderr)
+    elif (unused := doctor.unused_files()) and options.tidy:
         removal.release(unused)
         print(f"The sweeper will remove {len(unused)} unused file(s).", file=sys.stderr)
     elif unused:
@@ -29,12 +37,21 @@ def check(options: Namespace) -> int:
 
 
 def back_up(options: Namespace) -> int:
-    return _report(backup.back_up(options.folder), f"Backed up to {options.folder}")
+    problems = backup.back_up(options.folder)
+    if any(strays.find()):
+        problems.append(strays.ALARM)
+    return _report(problems, f"Backed up to {options.folder}")
 
 
 def restore(options: Namespace) -> int:
-    problems = backup.restore(options.folder)
+    lacking = restoring.restore(options.folder)
     bootstrap.set_up()
+    lost = [sha256 for sha256 in lacking if blobs.fault_of(sha256)]  # `set_up` stores the starters
+    # All are looked at first, since rebuilding one file replaces others of its night.
+    derived = set(filter(rebuilding.is_derived, lost))
+    for sha256 in derived:
+        rebuilding.rebuild(sha256)
+    problems = [f"{s} is missing or damaged in the backup" for s in lost if s not in derived]
     return _report(problems, "Restored")
 
 

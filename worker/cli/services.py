@@ -3,11 +3,14 @@
 import socket
 import time
 from argparse import Namespace
+from contextlib import suppress
 
 from django.conf import settings
 from django.core.management import execute_from_command_line
+from django.db import OperationalError, connection
 
 from webapp.jobs import workers
+from webapp.keeping import restoring
 from worker.supervisor import exit_with_supervisor
 from worker.sweeper import PULSE, sweep_forever
 
@@ -16,6 +19,7 @@ def web(options: Namespace) -> None:
     from worker.serving import serve
 
     exit_with_supervisor()
+    _refuse_unfinished_restore()
     serve(options.host, options.port)
 
 
@@ -32,6 +36,7 @@ def worker(options: Namespace) -> None:
     from worker.app import app, start_heartbeat
 
     exit_with_supervisor()
+    _refuse_unfinished_restore()
     queues, device = options.queues, ""
     if queues != "train":  # that one is mostly idle, and loads torch when it has work
         from classifier import compute
@@ -55,8 +60,16 @@ def worker(options: Namespace) -> None:
 
 def sweeper(options: Namespace) -> None:
     exit_with_supervisor()
+    _refuse_unfinished_restore()
     sweep_forever()
 
 
 def django(options: Namespace) -> None:
     execute_from_command_line(["nightglow django", *options.arguments])
+
+
+def _refuse_unfinished_restore() -> None:
+    with suppress(OperationalError):  # a service waits for a database that is away
+        if restoring.is_unfinished():
+            raise OSError(restoring.UNFINISHED)
+    connection.close()

@@ -10,6 +10,7 @@ from webapp import blobs
 from webapp.archive.counting import Count
 from webapp.archive.models import Frame, Highlight
 from webapp.archive.pixels import store_cover
+from webapp.keeping import references, removal
 
 # An automatic exposure puts a daytime sky well above this, in 8 bits.
 DARK_COUNTS = 64
@@ -49,7 +50,17 @@ class NightPictures:
                 )
         return sorted(found, key=lambda highlight: -highlight.score)
 
-    def save_highlights(self, highlights: list[Highlight]) -> None:
+    def redraw_pinned(self) -> dict[int, str]:
+        """Return each pinned frame's picture, by the frame's id, drawn with the night's disc."""
+        pinned = self.night.frames.filter(highlight__pinned=True)
+        return {frame.pk: store_cover(frame, self.night) for frame in pinned}
+
+    def save_highlights(self, highlights: list[Highlight], pinned: dict[int, str]) -> None:
+        for frame_id, picture in pinned.items():
+            # It may have been unpinned, or have moved to another night, while it was drawn.
+            pin = Highlight.objects.filter(frame=frame_id, frame__night=self.night, pinned=True)
+            removal.release(references.hashes_in(pin))
+            pin.update(night=self.night, picture=picture)
         self.night.highlights.filter(pinned=False).delete()
         free = self.night.frames.filter(highlight=None)
         Highlight.objects.bulk_create(h for h in highlights if free.filter(pk=h.frame_id).exists())

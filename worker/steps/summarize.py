@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models import Exists
 
 from classifier.bubbles import physics
 from webapp.archive import counting
@@ -36,9 +37,11 @@ def run(job: Job) -> Save:
 
     if counted is None:  # better copies have replaced them all, and the next survey will see those
         return settle
+    if _awaits_reel(night):  # a summary now would leave those frames out
+        return settle
     setup = night.setup()
     pictures = NightPictures(counted, np.array([verdicts[r.id].confidence for r in counted.rows]))
-    highlights = pictures.highlights()
+    highlights, pinned = pictures.highlights(), pictures.redraw_pinned()
     summary = NightSummary(
         night=night,
         model_id=night.model_id,
@@ -58,9 +61,17 @@ def run(job: Job) -> Save:
         if fresh := counting.count(night):
             removal.release_pictures(night)
             counting.save(fresh, summary, events)
-            pictures.save_highlights(highlights)
+            pictures.save_highlights(highlights, pinned)
 
     return save
+
+
+def _awaits_reel(night: Night) -> bool:
+    """Whether classified frames have lost their reel, which the coming survey will replace."""
+    lacking = night.sky_frames().filter(reel=None, predictions__model=night.model_id)
+    return Night.objects.filter(
+        Exists(lacking), pk=night.pk, revision__gt=night.surveyed_revision
+    ).exists()
 
 
 def _verdicts(night: Night) -> dict[int, Verdict]:

@@ -41,7 +41,9 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 @private_cache
 def highlight(request: HttpRequest, pk: int) -> HttpResponse:
-    found = get_object_or_404(Highlight, frame=frame_or_404(request, pk))
+    found = get_object_or_404(
+        Highlight.objects.exclude(picture=""), frame=frame_or_404(request, pk)
+    )
     return HttpResponse(blobs.read_bytes(found.picture), content_type="image/jpeg")
 
 
