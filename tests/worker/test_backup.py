@@ -22,14 +22,20 @@ restoring.restore(pathlib.Path("one"))
 """
 
 
-@pytest.fixture
-def first(tmp_path):
-    nightglow = Nightglow(tmp_path)
-    write_folder(tmp_path / "night", embrace_night(["event"] * 3 + ["empty"]))
+@pytest.fixture(scope="module")
+def backed_up(tmp_path_factory):
+    nightglow = Nightglow(tmp_path_factory.mktemp("backed-up"))
+    write_folder(nightglow.folder / "night", embrace_night(["event"] * 3 + ["empty"]))
     nightglow.run("setup")
     nightglow.run("import", "night", "--owner", "admin")
     nightglow.run("backup", "one")
-    return nightglow
+    return nightglow.folder
+
+
+@pytest.fixture
+def first(backed_up, tmp_path):
+    shutil.copytree(backed_up, tmp_path, dirs_exist_ok=True)
+    return Nightglow(tmp_path)
 
 
 def tables(folder):
