@@ -1,6 +1,9 @@
 """What can be rebuilt is rebuilt, and what cannot is never read as something else."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from tests.support.archive import body, export, ingest, label, work
 from tests.support.files import embrace_night
@@ -96,6 +99,15 @@ def test_a_night_outlives_its_cuts_and_never_counts_fewer_frames(
         run_job(job.pk)
         assert NightSummary.objects.get().frames == len(FILES)
     assert export("frames") == expected
+    assert_whole()
+
+
+def test_a_night_that_had_already_failed_mends_itself_after_the_upgrade(night):
+    lose(Reel.objects.get().cuts)
+    Night.objects.mark_changed()
+    Job.objects.filter(pk=work(until=Job.Kind.SUMMARIZE).pk).update(state="failed", attempts=3)
+    import_module("webapp.keeping.migrations.0003_retry_failed_nights").retry(apps, None)
+    work()
     assert_whole()
 
 

@@ -95,14 +95,14 @@ def test_nothing_is_overwritten_and_damage_is_named(first, tmp_path):
 def test_rotten_copies_are_mended_and_good_ones_are_kept(first, tmp_path):
     home, backup = tmp_path / "home", tmp_path / "one"
     whole = stored(backup)
-    in_backup, in_home, in_both, _ = (row[1] for row in tables(backup)["archive.SourceFile.jsonl"])
-    flip_a_bit(backup, in_backup)
-    flip_a_bit(home, in_home)
+    event, empty = dict.fromkeys(row[1] for row in tables(backup)["archive.SourceFile.jsonl"])
+    flip_a_bit(backup, event)
+    flip_a_bit(home, empty)
     first.run("backup", "one")
     assert stored(backup) == whole
     for folder in (home, backup):
-        flip_a_bit(folder, in_both)
-    assert f"{in_both} is missing or damaged" in first.run("backup", "one", status=1).stderr
+        flip_a_bit(folder, event)
+    assert f"{event} is missing or damaged" in first.run("backup", "one", status=1).stderr
     assert "nightglow import" in first.run("doctor", status=1).stderr
     first.run("import", "night", "--owner", "admin")
     first.run("doctor")
