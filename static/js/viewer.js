@@ -27,6 +27,11 @@ export function frameUnder(event) {
   return frameAt(frames.timesS[0] + (spanS() * (event.clientX - box.left)) / box.width);
 }
 
+function whyNotCounted() {
+  if (frames.samples.includes(index)) return "(a sample)";
+  return frames.tooShort.includes(index) ? "(too short to count)" : "";
+}
+
 function describe() {
   const state = frames.reviewed.includes(index) ? "reviewed" : `confidence ${frames.confidences[index].toFixed(2)}`;
   position.max = frames.ids.length - 1;
@@ -35,6 +40,7 @@ function describe() {
   byId("frame-confidence").textContent = frames.unsure.includes(index) ? `${state}, marked unsure` : state;
   byId("frame-label").dataset.key = byId("frame-label").textContent = frames.labels[index];
   byId("frame-sky").dataset.key = byId("frame-sky").textContent = frames.skies[index];
+  byId("frame-not-counted").textContent = whyNotCounted();
   byId("cursor").style.left = `${percentAt(index)}%`;
   byId("why").href = urlOf(viewer.dataset.pageUrl);
   document.dispatchEvent(new Event("frame-shown"));

@@ -29,6 +29,8 @@ def test_raw_embrace_frames(reference, page):
         pages.open_night(page, night)
         expect(page.locator("#frame-label")).to_have_text(label)
         expect(page.locator("#frame-sky")).to_have_text(sky)
+        expect(page.locator("#frame-not-counted")).to_have_text("(a sample)")
+        expect(page.locator("#occurrence")).to_have_text("samples only")
         page.go_back()
 
 
