@@ -53,7 +53,7 @@ def test_a_dated_change_leaves_earlier_nights_alone(as_alice, alice):
     ingest(alice, embrace_night(events) | embrace_night(events, DARK_AT_CARIRI + timedelta(1)))
     predictions = set(Prediction.objects.values_list("pk", flat=True))
     set_up(as_alice, Camera.objects.get(), valid_from="2024-03-10", shortest_event_min=60)
-    assert [night["occurrence"] for night in export("nights")] == ["1.0", "0.0"]
+    assert [night["occurrence"] for night in export("nights")] == ["1.0", ""]
     assert set(Prediction.objects.values_list("pk", flat=True)) == predictions
 
 
