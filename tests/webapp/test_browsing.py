@@ -137,7 +137,9 @@ def test_climatology(client, as_alice, alice, nights):
         assert whole(nothing) == [0, 0, None, 0, 0]
     Station.objects.filter(code="CP").update(simulated=True)
     assert whole(f"model={nights[0].model.sha256[:8]}") == [3, 10, 0.3, 3, 5]
-    assert "3.0 / 10.0" in client.get("/climatology/").text
+    page = client.get("/climatology/").text
+    assert "3.0 / 10.0" in page
+    assert page.count('name="reviewed_only"') == page.count('name="simulated"') == 1
 
 
 def test_reviewed_only_goes_by_what_people_said(as_alice, alice):

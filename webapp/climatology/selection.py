@@ -26,11 +26,12 @@ UNIX_DAY_ZERO = date(1970, 1, 1).toordinal()
 class Switch(forms.BooleanField):
     """A check box that can be typed too. Django's takes `no` and `0` for yes."""
 
-    class Box(forms.CheckboxInput):
+    # Templates tell a check box by the name of its widget's class.
+    class Checkbox(forms.CheckboxInput):
         def value_from_datadict(self, data: Any, files: Any, name: str) -> Any:
             return MEANINGS.get(text := str(data.get(name) or "").lower(), text)
 
-    widget = Box
+    widget = Checkbox
 
     def to_python(self, value: Any) -> bool:
         if not isinstance(value, bool):
