@@ -2,10 +2,11 @@
 
 import pkgutil
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, Protocol
 
 from classifier.arrays import Array
-from classifier.explanation import Explanation
+from classifier.explanation import Explanation, MoonAltitudes
 from classifier.sky.disc import Disc
 from classifier.tasks import Task
 from classifier.training import model_file
@@ -24,8 +25,10 @@ class Model(Protocol):
     def predict(self, prepared: Array) -> Array:
         """A stack of prepared frames -> (N, classes) probabilities, in the task's order."""
 
-    def explain(self, prepared: Array) -> tuple[Array, list[Explanation]]:
-        """The same probabilities, and the reasons for each frame's."""
+    def explain(
+        self, prepared: Array, moon_altitudes_deg: MoonAltitudes = ()
+    ) -> tuple[Array, list[Explanation]]:
+        """The same probabilities, and the reasons for the label that `Task.verdict` gives."""
 
     def settings(self) -> dict[str, Any]:
         """With `weights`, all that is needed to restore it."""
@@ -34,9 +37,16 @@ class Model(Protocol):
 
 
 def explain_all(
-    model: Model, greys: Iterable[Array], disc: Disc, on_gpu: bool | None = None
+    model: Model,
+    greys: Iterable[Array],
+    disc: Disc,
+    on_gpu: bool | None = None,
+    moon_altitudes_deg: Iterable[float | None] = (),
 ) -> Iterator[tuple[Array, Explanation]]:
-    """The probabilities and reasons for each of one camera's frames."""
+    """The probabilities and reasons for each of one camera's frames.
+
+    A frame's Moon altitude is taken only after its picture, so both may come from one stream.
+    """
     from classifier import compute, inference
 
     stacks: Iterator[Array]
@@ -44,8 +54,9 @@ def explain_all(
         stacks = (model.prepare_stack(s, disc) for s in inference.stacked(greys, overlap=True))
     else:  # no core is idle, so nothing is gained by decoding ahead
         stacks = inference.stacked((model.prepare(grey, disc) for grey in greys), overlap=False)
+    altitudes_deg = iter(moon_altitudes_deg)
     for stack in stacks:
-        yield from zip(*model.explain(stack), strict=True)
+        yield from zip(*model.explain(stack, list(islice(altitudes_deg, len(stack)))), strict=True)
 
 
 def save_model(model: Model, recipe: str, **provenance: Any) -> bytes:

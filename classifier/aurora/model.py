@@ -11,7 +11,7 @@ from classifier.arrays import Array
 from classifier.aurora.familiarity import Familiarity
 from classifier.aurora.network import BACKBONES, CnnTransformer, Preset, Reader
 from classifier.aurora.preparation import prepare, prepare_stack
-from classifier.explanation import Explanation, as_percent
+from classifier.explanation import Explanation, MoonAltitudes, as_percent, final_labels
 from classifier.inference import Runner, reduced_type
 from classifier.sky.disc import Disc
 from classifier.tasks import AURORA
@@ -40,19 +40,24 @@ class AuroraModel:
     def predict(self, prepared: Array) -> Array:
         return self._shares(self._checked(prepared, self._reader(self._quick(prepared))))
 
-    def explain(self, prepared: Array) -> tuple[Array, list[Explanation]]:
+    def explain(
+        self, prepared: Array, moon_altitudes_deg: MoonAltitudes = ()
+    ) -> tuple[Array, list[Explanation]]:
         maps = self._quick(prepared)
-        logits, evidence = self._look(maps)
+        reader = cast(Reader, self._reader.network)
+        tokens = reader.tokens(compute.to_device(maps).to(self._reader.dtype))
+        state = reader.class_state(tokens).requires_grad_()
+        logits = reader.head(state)
+        shares = self._shares(self._checked(prepared, logits.float().numpy(force=True)))
+        labels = final_labels(AURORA, shares, moon_altitudes_deg)
+        evidence = _pull_towards(labels, tokens, state, logits).reshape(len(maps), *maps.shape[2:])
         strange = self.familiarity.strangeness(maps) > 1
-        explanations = [
-            Explanation(
-                cells, self.preset.sky_radius, AURORA.classes[chosen], unfamiliar=unfamiliar
-            )
-            for cells, chosen, unfamiliar in zip(
-                as_percent(evidence), logits.argmax(1), strange.tolist(), strict=True
+        return shares, [
+            Explanation(cells, self.preset.sky_radius, label, unfamiliar=unfamiliar)
+            for cells, label, unfamiliar in zip(
+                as_percent(evidence), labels, strange.tolist(), strict=True
             )
         ]
-        return self._shares(self._checked(prepared, logits)), explanations
 
     @cached_property
     def _quick(self) -> Runner:
@@ -78,21 +83,6 @@ class AuroraModel:
             logits[close] = self._exact(prepared[close])
         return logits
 
-    def _look(self, maps: Array) -> tuple[Array, Array]:
-        """Logits, and each cell's pull towards the winning class.
-
-        The class token starts as the mean of the cells, so each adds its share to what the head
-        sees. Going back through the blocks too gives much the same map, slowly.
-        """
-        reader = cast(Reader, self._reader.network)
-        tokens = reader.tokens(compute.to_device(maps).to(self._reader.dtype))
-        state = reader.class_state(tokens).requires_grad_()
-        logits = reader.head(state)
-        [slope] = torch.autograd.grad((logits.amax(1) - logits.mean(1)).sum(), state)
-        pull = (slope[:, None] * (tokens - tokens.mean(1, keepdim=True))).sum(2)
-        cells = pull.float().numpy(force=True).reshape(len(maps), *maps.shape[2:])
-        return logits.float().numpy(force=True), cells
-
     def settings(self) -> dict[str, Any]:
         return {
             "preset": asdict(self.preset),
@@ -112,3 +102,17 @@ class AuroraModel:
         compute.load_weights(network, weights)
         familiarity = Familiarity(weights["landmarks"], settings["farthest_familiar"])
         return cls(preset, network, familiarity, settings["temperature"])
+
+
+def _pull_towards(
+    labels: list[str], tokens: torch.Tensor, state: torch.Tensor, logits: torch.Tensor
+) -> Array:
+    """(N, cells): how much each cell adds to the lead of its frame's label over the other classes.
+
+    The class token starts as the mean of the cells, so each adds its share to the `state` that the
+    head sees. Going back through the blocks too gives much the same map, slowly.
+    """
+    chosen = logits[range(len(labels)), [AURORA.classes.index(label) for label in labels]]
+    [slope] = torch.autograd.grad((chosen - logits.mean(1)).sum(), state)
+    pull = (slope[:, None] * (tokens - tokens.mean(1, keepdim=True))).sum(2)
+    return pull.float().numpy(force=True)

@@ -15,7 +15,7 @@ from torch.optim.swa_utils import update_bn
 
 from classifier import compute
 from classifier.arrays import Array
-from classifier.explanation import Explanation
+from classifier.explanation import Explanation, MoonAltitudes, final_labels
 from classifier.sky.contrast import resize, stretch, to_grey
 from classifier.sky.disc import Disc
 from classifier.tasks import BUBBLES
@@ -50,8 +50,12 @@ class BaselineModel:
     def predict(self, prepared: Array) -> Array:
         return np.asarray(softmax(compute.infer(self.network, prepared), axis=1))
 
-    def explain(self, prepared: Array) -> tuple[Array, list[Explanation]]:
-        return self.predict(prepared), [Explanation()] * len(prepared)
+    def explain(
+        self, prepared: Array, moon_altitudes_deg: MoonAltitudes = ()
+    ) -> tuple[Array, list[Explanation]]:
+        shares = self.predict(prepared)
+        labels = final_labels(BUBBLES, shares, moon_altitudes_deg)
+        return shares, [Explanation(supports=label) for label in labels]
 
     def fit(
         self,

@@ -9,7 +9,7 @@ from classifier.bubbles import neighbours
 from classifier.bubbles.detector import BubbleDetector
 from classifier.bubbles.examples import pack_thumbnails, unpack_thumbnails
 from classifier.bubbles.views import View, restore_view
-from classifier.explanation import Explanation, as_percent
+from classifier.explanation import Explanation, MoonAltitudes, as_percent, final_labels
 from classifier.sky.disc import Disc
 from classifier.tasks import BUBBLES
 
@@ -44,15 +44,16 @@ class BubbleModel:
     def predict(self, prepared: Array) -> Array:
         return self._in_task_order(self.detector.predict_proba(self.view.matrices(prepared)))
 
-    def explain(self, prepared: Array) -> tuple[Array, list[Explanation]]:
+    def explain(
+        self, prepared: Array, moon_altitudes_deg: MoonAltitudes = ()
+    ) -> tuple[Array, list[Explanation]]:
         maps = self.view.maps(prepared)
         features = self.detector.transform(self.view.pool(maps))
         distances = neighbours.distances(features, self.detector.references_)
-        shares = self.detector.vote(distances)
-        frames = zip(
-            maps, features, distances, self.detector.classes_[shares.argmax(1)], strict=True
-        )
-        return self._in_task_order(shares), [self._explain(*frame) for frame in frames]
+        shares = self._in_task_order(self.detector.vote(distances))
+        labels = final_labels(BUBBLES, shares, moon_altitudes_deg)
+        frames = zip(maps, features, distances, labels, strict=True)
+        return shares, [self._explain(*frame) for frame in frames]
 
     def _explain(self, maps: Array, features: Array, distances: Array, label: str) -> Explanation:
         """Sets the frame against the examples of its own class, and of the quiet or bubbly sky."""
@@ -71,7 +72,7 @@ class BubbleModel:
         return Explanation(
             evidence=as_percent(self.view.draw_back(difference, maps, label)),
             sky_radius=self.view.sky_radius,
-            supports=str(label),
+            supports=label,
             rather_than=rival,
             neighbours=[
                 (int(i), str(labels[i]), float(f"{distances[i]:.3g}")) for i in nearest[:3]

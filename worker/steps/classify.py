@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import lru_cache
 
 import numpy as np
@@ -57,9 +58,10 @@ def run(job: Job) -> Save:
     night = Night.objects.select_related("camera").get(jobs=job)
     version = ModelVersion.objects.get(job=job)
     model = loaded_model(version.sha256)
-    frames = Frame.objects.filter(pk__in=job.items).order_by("time")
+    frames = night.frames.filter(pk__in=job.items).order_by("time")
     predicted_ids = set(frames.filter(predictions__model=version).values_list("pk", flat=True))
-    new_reel, new_frames = NewReel(night), []
+    new_reel = NewReel(night)
+    new_frames: list[Frame] = []
 
     def unclassified(pictures: Iterable[tuple[Frame, Array]]) -> Iterator[Array]:
         for frame, pixels in pictures:
@@ -70,8 +72,14 @@ def run(job: Job) -> Save:
                 new_frames.append(frame)
                 yield above_horizon(grey, night.disc, night.sky_share)[0]
 
+    loaded = list(frames)
     answers = list(
-        explain_all(model, unclassified(with_pixels(frames)), night.disc.inner(night.sky_share))
+        explain_all(
+            model,
+            unclassified(with_pixels(loaded)),
+            night.disc.inner(night.sky_share),
+            moon_altitudes_deg=(frame.moon_altitude_deg for frame in new_frames),
+        )
     )
     predictions = [
         Prediction(
@@ -87,11 +95,21 @@ def run(job: Job) -> Save:
 
     def save() -> None:
         Night.objects.select_for_update(no_key=True).get(pk=night.pk)
-        left = set(frames.values_list("pk", flat=True))  # better copies may have replaced some
-        Prediction.objects.bulk_create(p for p in predictions if p.frame_id in left)
+        # Meanwhile a frame may have been given another night, another time or a better file.
+        as_read = set(map(_identity, loaded))
+        unchanged_ids = {frame.pk for frame in frames.all() if _identity(frame) in as_read}
+        Prediction.objects.bulk_create(
+            (p for p in predictions if p.frame_id in unchanged_ids),
+            ignore_conflicts=True,  # a frame that left and came back can be in two jobs
+        )
         if reel:
             reel.save()
-            frames.filter(pk__in=new_reel.jpegs).update(reel=reel, corrupt=False)
-            frames.filter(pk__in=new_reel.corrupt_ids).update(corrupt=True)
+            pictured = frames.filter(pk__in=unchanged_ids & new_reel.jpegs.keys())
+            pictured.update(reel=reel, corrupt=False)
+            pictured.filter(pk__in=new_reel.corrupt_ids).update(corrupt=True)
 
     return save
+
+
+def _identity(frame: Frame) -> tuple[int, datetime, int, int]:
+    return frame.pk, frame.time, frame.source_id, frame.index

@@ -14,6 +14,7 @@ from classifier.bubbles.examples import unpack_thumbnails
 from classifier.explanation import Explanation
 from classifier.sky import display
 from classifier.sky.layer import LayerMap
+from classifier.tasks import MOON_GONE_BELOW_DEG
 from classifier.training import model_file
 from webapp import blobs
 from webapp.archive.models import Frame, Highlight, Label, Prediction
@@ -42,12 +43,16 @@ def frame(request: HttpRequest, pk: int) -> HttpResponse:
         context["said"] = Label.objects.filter(frame=frame).select_related("author").first()
         context["pinned"] = Highlight.objects.filter(frame=frame, pinned=True).exists()
     if prediction:
+        why, may_see = Explanation(**prediction.explanation), _may_see_examples(request, prediction)
+        moon_is_gone = frame.moon_altitude_deg < MOON_GONE_BELOW_DEG
         context |= {
-            "why": Explanation(**prediction.explanation),
+            "why": why,
+            "moon_ruled_out": moon_is_gone and "moon" in prediction.probabilities,
             "probabilities": [
                 (name, prediction.probabilities[name]) for name in frame.night.camera.task.classes
             ],
-            "shows_examples": _may_see_examples(request, prediction),
+            "may_see_examples": may_see,
+            "shows_examples": may_see and why.neighbours and _has_pictures(prediction),
         }
     return render(request, "archive/frame.html", context)
 
@@ -127,6 +132,10 @@ def _layer(frame: Frame, size_px: int = 2) -> LayerMap | None:
 def _may_see_examples(request: HttpRequest, prediction: Prediction) -> bool:
     """A starter's examples are simulated. Any other model's may be from unpublished nights."""
     return prediction.model.starter or request.user.is_superuser
+
+
+def _has_pictures(prediction: Prediction) -> bool:
+    return prediction.model.starter or bool(_thumbnails(prediction.model.sha256))
 
 
 @lru_cache(maxsize=2)
