@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, UserCreationForm
 
 from webapp.accounts.models import Token, User
 from webapp.accounts.signing_in import is_throttled
@@ -19,6 +19,31 @@ class JoinForm(UserCreationForm[User]):
         model = User
         fields = ["username", "email"]
         help_texts = {"username": "", "email": "Optional: for resetting your password."}
+
+
+class ChangePasswordForm(PasswordChangeForm):
+    """It has no default for tokens: revoking them stops cameras, and keeping them may be unsafe."""
+
+    user: User
+    tokens = forms.ChoiceField(
+        label="Your API tokens and unused invitations",
+        widget=forms.RadioSelect,
+        choices=[
+            ("keep", "Keep them. Cameras and scripts go on working."),
+            ("revoke", "Revoke them. Choose this if someone else may know your old password."),
+        ],
+    )
+
+    def __init__(self, user: User, **options: Any) -> None:
+        super().__init__(user, **options)
+        if not (user.tokens.exists() or user.invitations.exists()):
+            del self.fields["tokens"]
+
+    def save(self, commit: bool = True) -> User:
+        super().save(commit=False)
+        if commit:
+            self.user.save(keep_tokens=self.cleaned_data.get("tokens") == "keep")
+        return self.user
 
 
 class TokenForm(forms.ModelForm[Token]):

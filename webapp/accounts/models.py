@@ -1,10 +1,12 @@
 import hashlib
 import secrets
-from typing import TypeAlias
+from functools import partial
+from typing import Any, TypeAlias
 
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser, AnonymousUser
-from django.db import models
+from django.db import models, transaction
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 
@@ -14,6 +16,43 @@ class User(AbstractUser):
     quota_gb = models.PositiveIntegerField(
         "quota (GB)", null=True, blank=True, help_text="Blank: the site's. Admins have none."
     )
+
+    def save(self, *, keep_tokens: bool = False, **options: Any) -> None:
+        """Saving a new password also revokes the account's tokens and invitations.
+
+        This is done here so that no way of setting a password can leave it out.
+        """
+        with transaction.atomic():
+            revokes = not keep_tokens and self._has_new_password(options.get("update_fields"))
+            super().save(**options)
+            if revokes:
+                self._revoke_tokens_and_invitations()
+
+    def _has_new_password(self, update_fields: Any) -> bool:
+        # Django also saves the same password under a stronger hash at sign-in. It then names the
+        # field and clears `_password`, where `set_password` leaves the new one.
+        if update_fields is not None and vars(self).get("_password") is None:
+            return False
+        return User.objects.filter(pk=self.pk).exclude(password=self.password).exists()
+
+    def _revoke_tokens_and_invitations(self) -> None:
+        names = list(self.tokens.order_by("pk").values_list("name", flat=True))
+        self.tokens.all().delete()
+        invitation_count, _ = self.invitations.all().delete()
+        if not (names or invitation_count):
+            return
+        text = f"Your password was changed on {timezone.now():%Y-%m-%d}."
+        if names:
+            text += (
+                f" That revoked your API token{pluralize(names)}: {', '.join(names)}. Cameras and"
+                " scripts are refused until you give them a new token from your account's page."
+            )
+        if invitation_count:
+            text += " Invitations that you made and that nobody had used no longer work."
+        self.notices.create(text=text)
+        if settings.SENDS_MAIL and self.email:
+            mail = partial(self.email_user, "Your Nightglow password", text, fail_silently=True)
+            transaction.on_commit(mail)
 
     @property
     def quota_bytes(self) -> int | None:
@@ -55,6 +94,13 @@ class Invitation(Secret):
     inviter = models.ForeignKey(User, models.CASCADE, related_name="invitations")
     station = models.ForeignKey("archive.Station", models.CASCADE, null=True)
     email = models.EmailField(blank=True)
+
+
+class Notice(models.Model):
+    """Something that a person is told once, when they next sign in or open their account's page."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="notices")
+    text = models.TextField()
 
 
 class FailedSignIn(models.Model):

@@ -2,11 +2,13 @@ from django.contrib.auth import views as auth
 from django.urls import path, reverse_lazy
 
 from webapp.accounts import views
-from webapp.accounts.forms import SignInForm
+from webapp.accounts.forms import ChangePasswordForm, SignInForm
 
 sign_in = auth.LoginView.as_view(template_name="accounts/login.html", form_class=SignInForm)
 change_password = auth.PasswordChangeView.as_view(
-    template_name="accounts/password.html", success_url=reverse_lazy("account")
+    template_name="accounts/password.html",
+    form_class=ChangePasswordForm,
+    success_url=reverse_lazy("account"),
 )
 reset_password = auth.PasswordResetConfirmView.as_view(
     template_name="accounts/reset.html", success_url=reverse_lazy("account"), post_reset_login=True

@@ -5,8 +5,10 @@ from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.signals import user_logged_in
 from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
+from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse, reverse_lazy
@@ -23,11 +25,19 @@ from webapp.uploads.receiving import used_bytes
 page_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
+@receiver(user_logged_in)
+def show_notices(request: HttpRequest, user: User, **_: Any) -> None:
+    for notice in user.notices.order_by("pk"):
+        messages.warning(request, notice.text, fail_silently=True)
+        notice.delete()
+
+
 @page_with_form
 @login_required
 @never_cache
 def account(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
+    show_notices(request, user)
     form, secret = TokenForm(request.POST or None, instance=Token(user=user)), None
     if form.is_valid():
         form, secret = TokenForm(), form.instance.issue()

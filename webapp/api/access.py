@@ -21,7 +21,9 @@ class BearerToken(HttpBearer):
         tokens = Token.objects.filter(sha256=digest(token), user__is_active=True)
         found = tokens.select_related("user").first()
         if found is None:  # and not treated as a visitor, who would silently get less
-            raise HttpError(401, "That token is unknown or revoked.")
+            raise HttpError(
+                401, "That token is unknown or revoked. A password reset revokes tokens."
+            )
         if found.used_on != (today := timezone.now().date()):
             tokens.update(used_on=today)
         request.user = found.user
