@@ -200,7 +200,7 @@ def test_a_model_goes_out_and_comes_back_as_one_file(admin_client, corrected):
     admin_client.post(f"/models/{version.pk}/activate", {"scope": "all"})
     assert registry.active("bubbles") == version
     assert version.comparisons.get().results["frames"] == 6  # the archive's reviewed ones
-    assert body(admin_client.get(f"/models/{version.pk}/download")) == data
+    assert body(admin_client.get(f"/models/{version.pk}/download?with_pictures=yes")) == data
 
 
 def test_damaged_and_foreign_models_are_refused(admin_client, archive):

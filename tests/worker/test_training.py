@@ -1,6 +1,8 @@
 import pytest
 from PIL import Image
 
+from classifier.bubbles.examples import unpack_thumbnails
+from classifier.training import model_file
 from tests.support.files import embrace_night, write_folder
 from tests.support.processes import Nightglow, rows
 
@@ -30,6 +32,8 @@ def test_train_registers_and_a_person_activates(nightglow, labelled_nights):
     assert (nightglow.folder / "wrong.png").read_bytes().startswith(b"\x89PNG")
     *_, mine = nightglow.table("models")
     assert (mine["recipe"], mine["active"]) == ("xai-learned", "false")
+    manifest, weights = model_file.unpack((nightglow.folder / "mine.ngmodel").read_bytes())
+    assert (unpack_thumbnails(weights), manifest.options["copy_of_sha256"]) == ([], mine["sha256"])
     nightglow.run("models", "--activate", mine["id"])
     nightglow.run("import", "night")
     assert nightglow.table("export", "frames")[0]["model"] == mine["sha256"][:8]
@@ -87,3 +91,10 @@ def test_the_papers_tables_and_figures(nightglow):
     for number in (6, 8, 9, 10, 11):
         with Image.open(nightglow.folder / f"figures/figure-{number}.png") as figure:
             assert len(figure.getcolors(100_000)) > 50
+
+
+def test_a_model_made_of_its_frames_is_not_written_out(nightglow, labelled_nights):
+    arguments = ["--task", "bubbles", labelled_nights, "--recipe", "xai-raw"]
+    refusal = nightglow.run("train", *arguments, "--output", "raw.ngmodel", status=1)
+    assert "without --output" in refusal.stderr
+    assert not (nightglow.folder / "raw.ngmodel").exists()

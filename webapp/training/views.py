@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST, require_safe
 
+from classifier.bubbles import sharing
 from classifier.sky import display
 from classifier.tasks import TASKS
 from classifier.training import model_file
@@ -50,6 +51,8 @@ def model(request: HttpRequest, pk: int) -> HttpResponse:
     comparison = comparing.request(version, next(asked, None) or comparing.usual_rival(version))
     context: dict[str, Any] = {
         "version": version,
+        "may_hold_pictures": version.manifest["kind"] == "2dpca" and not version.starter,
+        "made_of_frames": sharing.is_made_of_frames(version.manifest["settings"]),
         "others": others,
         "comparison": comparison,
         "charts": charts.component_charts(version.sha256) if version.tried else [],
@@ -76,7 +79,14 @@ def mistake(request: HttpRequest, pk: int, place: int) -> HttpResponse:
 @admin_required
 def model_download(request: HttpRequest, pk: int) -> HttpResponseBase:
     version = get_object_or_404(ModelVersion, pk=pk)
-    return download(blobs.open_blob(version.sha256), f"{version.task}-{version.sha256[:8]}.ngmodel")
+    name = f"{version.task}-{version.sha256[:8]}.ngmodel"
+    if version.starter or request.GET.get("with_pictures") == "yes":  # a starter's are simulated
+        return download(blobs.open_blob(version.sha256), name)
+    try:
+        return download(sharing.without_pictures(blobs.read_bytes(version.sha256)), name)
+    except model_file.ModelFileError as error:
+        messages.warning(request, str(error))
+        return redirect(version)
 
 
 @require_POST

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from django.conf import settings
 
+from classifier.bubbles import sharing
+from classifier.bubbles.recipes import PCA_RECIPES
 from classifier.tasks import TASKS
 from classifier.training.datasets import DataSet
 from classifier.training.design import Design, design
@@ -46,6 +48,9 @@ def _train(data: DataSet, options: Namespace) -> None:
     plan = design(
         data, options.recipe, options.with_starter, rival_nights, options.split, options.fold
     )
+    pca = PCA_RECIPES.get(plan.recipe)
+    if options.output and pca and sharing.is_made_of_frames({"view": pca.view_name}):
+        raise DataError(f"Train this recipe without --output. {sharing.MADE_OF_FRAMES}")
     print(*plan.describe(), sep="\n", file=sys.stderr)
     checkpoints = _checkpoint_folder(plan, options.steps)
     saved, scores, probabilities = carry_out(plan, Run(checkpoints, show_progress, options.steps))
@@ -54,7 +59,7 @@ def _train(data: DataSet, options: Namespace) -> None:
     if options.mistakes:
         draw_mistakes(plan.test, probabilities, options.mistakes)
     if options.output:
-        options.output.write_bytes(saved)
+        options.output.write_bytes(sharing.without_pictures(saved))
     print_scores(scores, plan.split)
     print(f"Registered. To use it: nightglow models --activate {version.pk}", file=sys.stderr)
 
