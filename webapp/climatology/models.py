@@ -1,13 +1,17 @@
 import secrets
-from typing import Self
+from datetime import date
+from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Case, F, Max, When
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
 from django.urls import reverse
-from django.utils import timezone
 
 from webapp.accounts.models import Visitor
+from webapp.archive.models import Camera, Night, Station
+from webapp.archive.models.nights import under_embargo
 
 
 def new_key() -> str:
@@ -21,8 +25,8 @@ class SnapshotQuerySet(models.QuerySet["Snapshot"]):
         return self.all() if user.is_superuser else self.filter(owner=user.pk)
 
     def visible_to(self, user: Visitor) -> Self:
-        released = Q(embargo_until=None) | Q(embargo_until__lte=timezone.now().date())
-        public = self.filter(released, published=True, frozen_at__isnull=False)
+        embargoed = SnapshotNight.objects.embargoed().filter(snapshot=models.OuterRef("pk"))
+        public = self.filter(~models.Exists(embargoed), published=True, frozen_at__isnull=False)
         return public | self.editable_by(user)
 
 
@@ -38,9 +42,8 @@ class Snapshot(models.Model):
 
     # Set when it is frozen.
     frozen_at = models.DateTimeField(null=True)
-    embargo_until = models.DateField(null=True)  # the latest of its nights'
     files = models.JSONField(default=dict)  # each name's hash
-    nights = models.JSONField(default=list)  # pairs of a night's id and its station's
+    night_count = models.PositiveIntegerField(default=0)
     simulated = models.BooleanField(default=False)
     acknowledgement = models.TextField(blank=True)
 
@@ -52,3 +55,50 @@ class Snapshot(models.Model):
     @property
     def holder(self) -> str:
         return f"snapshot {self.key}"
+
+    @property
+    def embargo_until(self) -> date | None:
+        """The day on which the last embargo of its nights ends. None if all have ended."""
+        last: date | None = self.origins.embargoed().aggregate(day=Max("embargo_until"))["day"]
+        return last
+
+
+class SnapshotNightQuerySet(models.QuerySet["SnapshotNight"]):
+    def embargoed(self) -> Self:
+        """Those whose embargo has not ended, each with its end as `embargo_until`."""
+        until = Case(When(night=None, then="last_embargo_until"), default=F("night__embargo_until"))
+        return self.annotate(embargo_until=until).filter(under_embargo())
+
+
+class SnapshotNight(models.Model):
+    """A night whose frames a snapshot counted. The snapshot follows that night's embargo."""
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="origins")
+    night = models.ForeignKey(Night, models.SET_NULL, null=True, related_name="+")
+    # Once the night is deleted, these say whose it was and what its embargo was.
+    camera = models.ForeignKey(Camera, models.SET_NULL, null=True, related_name="+")
+    station = models.ForeignKey(Station, models.SET_NULL, null=True, related_name="+")
+    last_embargo_until = models.DateField(null=True)
+
+    objects = SnapshotNightQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["snapshot", "night"], name="one_snapshot_night")
+        ]
+
+    @classmethod
+    def of(cls, snapshot_id: int, night: Night) -> Self:
+        return cls(
+            snapshot_id=snapshot_id,
+            night=night,
+            camera=night.camera,
+            station_id=night.camera.station_id,
+            last_embargo_until=night.embargo_until,
+        )
+
+
+@receiver(pre_delete, sender=Night)
+def keep_last_embargo(instance: Night, **_: Any) -> None:
+    stored = Night.objects.filter(pk=instance.pk).values("embargo_until")  # `instance` may be stale
+    SnapshotNight.objects.filter(night=instance).update(last_embargo_until=models.Subquery(stored))

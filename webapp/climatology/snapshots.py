@@ -1,14 +1,16 @@
 """Asking for a snapshot, which a worker freezes, and publishing it."""
 
 from collections.abc import Mapping
+from datetime import date
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from webapp.accounts.models import User
 from webapp.archive.forms import NightFilter
-from webapp.archive.models import Night, Station
+from webapp.archive.models import Camera, Night, Station
 from webapp.archive.models.nights import NightQuerySet
-from webapp.climatology.models import Snapshot
+from webapp.climatology.models import Snapshot, SnapshotNight
 from webapp.climatology.selection import ClimatologyFilter, Selection
 from webapp.jobs import ledger
 from webapp.jobs.models import Job, JobQuerySet
@@ -45,27 +47,43 @@ def check_ready(form: ClimatologyFilter, selection: Selection, visible: NightQue
         raise SnapshotError("No nights match, so there is nothing to freeze.")
 
 
-def private_nights(snapshot: Snapshot) -> dict[int, int]:
-    """Each one's station. They may have been made private, or deleted, since it was frozen."""
-    stations = dict(snapshot.nights)
-    public = set(Night.objects.public().filter(pk__in=stations).values_list("pk", flat=True))
-    return {pk: station_id for pk, station_id in stations.items() if pk not in public}
+def private_nights(snapshot: Snapshot) -> QuerySet[SnapshotNight]:
+    """Its nights that are not public now, and those that have been deleted."""
+    return snapshot.origins.exclude(night__in=Night.objects.public())
 
 
+@transaction.atomic
 def publish(snapshot: Snapshot, user: User) -> None:
     """Its address may then be in print, so only an admin can take it back."""
-    if snapshot.published:
+    # Read again under a lock, or this could undo a withdrawal made at the same moment.
+    current = Snapshot.objects.select_for_update().filter(pk=snapshot.pk).first()
+    if current is None or current.published:
         return
-    if snapshot.withdrawn and not user.is_superuser:
-        raise SnapshotError("An admin has withdrawn it.")
-    private, own = private_nights(snapshot), Station.objects.editable_by(user)
-    if not set(private.values()) <= set(own.values_list("pk", flat=True)):
-        raise SnapshotError("Some of its nights are now private, and are not yours to publish.")
-    nights = Night.objects.filter(pk__in=private)
-    embargoes = [snapshot.embargo_until, *nights.values_list("embargo_until", flat=True)]
-    snapshot.embargo_until = max(filter(None, embargoes), default=None)
-    snapshot.published, snapshot.withdrawn = True, False
-    snapshot.save()
+    if not user.is_superuser:
+        if current.withdrawn:
+            raise SnapshotError("An admin has withdrawn it.")
+        own = Q(camera__in=Camera.objects.editable_by(user))
+        own |= Q(camera=None, station__in=Station.objects.editable_by(user))
+        if private_nights(current).exclude(own).exists():
+            raise SnapshotError("Some of its nights are now private, and are not yours to publish.")
+    Snapshot.objects.filter(pk=snapshot.pk).update(published=True, withdrawn=False)
+
+
+def follow_moved_frames(source: Night, target: Night) -> None:
+    """Make the snapshots of `source` follow the embargo of `target`, which now has its frames.
+
+    Call this after the frames have moved and before `source` is deleted, in that transaction.
+    """
+    source, target = (Night.objects.get(pk=night.pk) for night in (source, target))
+    origins = SnapshotNight.objects.filter(night=source)
+    SnapshotNight.objects.bulk_create(
+        (SnapshotNight.of(pk, target) for pk in origins.values_list("snapshot", flat=True)),
+        ignore_conflicts=True,
+    )
+    # Nobody could lift the embargo of a deleted night, so it is dropped where `target` carries it.
+    carried = (target.embargo_until or date.min) >= (source.embargo_until or date.min)
+    if carried and not source.frames.exists():
+        origins.delete()
 
 
 def jobs_for(snapshot: Snapshot) -> JobQuerySet:

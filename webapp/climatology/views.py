@@ -103,8 +103,9 @@ def snapshot(request: HttpRequest, key: str) -> HttpResponse:
     snapshot = get_object_or_404(Snapshot.objects.visible_to(request.user), key=key)
     context = {
         "snapshot": snapshot,
+        "embargo_until": snapshot.embargo_until,
         "files": sorted(snapshot.files.items()),
-        "private_night_count": len(snapshots.private_nights(snapshot)),
+        "private_night_count": snapshots.private_nights(snapshot).count(),
         "job": snapshots.jobs_for(snapshot).first(),
         "can_edit": Snapshot.objects.editable_by(request.user).filter(key=key).exists(),
     }

@@ -18,7 +18,7 @@ from webapp import blobs, figures
 from webapp.archive import exports
 from webapp.archive.models import Label, Night, SourceFile
 from webapp.climatology.figure import draw_climatology
-from webapp.climatology.models import Snapshot
+from webapp.climatology.models import Snapshot, SnapshotNight
 from webapp.climatology.selection import ClimatologyFilter, Selection
 from webapp.climatology.snapshots import SnapshotError, check_ready
 from webapp.database import frozen_view
@@ -60,6 +60,7 @@ def run(job: Job) -> Save:
             raise LookupError("a night was deleted meanwhile")  # the next attempt goes without it
         if Snapshot.objects.select_for_update().filter(pk=snapshot.pk).exists():
             snapshot.save()
+            SnapshotNight.objects.bulk_create(SnapshotNight.of(snapshot.pk, n) for n in nights)
             needed = [*(row[1] for row in inputs), *(model.sha256 for model in models)]
             references.hold(snapshot.holder, [*needed, *snapshot.files.values()])
 
@@ -68,9 +69,7 @@ def run(job: Job) -> Save:
 
 def _describe(snapshot: Snapshot, selection: Selection, nights: list[Night]) -> None:
     snapshot.frozen_at, snapshot.simulated = timezone.now(), selection.simulated
-    snapshot.nights = [(night.pk, night.camera.station_id) for night in nights]
-    embargoes = (night.embargo_until for night in nights if night.embargo_until)
-    snapshot.embargo_until = max(embargoes, default=None)
+    snapshot.night_count = len(nights)
     snapshot.acknowledgement = exports.acknowledgement(selection.nights)
 
 

@@ -4,13 +4,13 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from webapp.accounts import invitations
 from webapp.accounts.forms import InviteForm
 from webapp.accounts.models import User
+from webapp.archive import publishing
 from webapp.archive.forms import NightFilter, StationForm
 from webapp.archive.models import Night, Station
 from webapp.archive.views.finding import own_station_or_404
@@ -35,12 +35,10 @@ def publish(request: HttpRequest, code: str) -> HttpResponse:
     station, form = own_station_or_404(request, code), StationPublication(request.POST)
     if not form.is_valid():
         return _page(request, station, publication=form)
-    nights = NightFilter(request.POST).narrow(Night.objects.filter(camera__station=station))
-    published, embargo = form.cleaned_data["published"], form.cleaned_data["embargo_until"]
-    # A blank here must not lift the embargoes of single nights.
-    count = nights.update(published=published, **({"embargo_until": embargo} if embargo else {}))
-    state = "published" if published else "made private"
-    messages.success(request, f"{count} night{pluralize(count)} {state}.")
+    own = Night.objects.editable_by(request.user).filter(camera__station=station)
+    change = publishing.publish if form.cleaned_data["published"] else publishing.make_private
+    outcome = change(NightFilter(request.POST).narrow(own), form.cleaned_data["embargo_until"])
+    messages.success(request, " ".join(outcome))
     return redirect("station-settings", code)
 
 
