@@ -27,11 +27,9 @@ class ChangePasswordForm(PasswordChangeForm):
     user: User
     tokens = forms.ChoiceField(
         label="Your API tokens and unused invitations",
-        widget=forms.RadioSelect,
-        choices=[
-            ("keep", "Keep them. Cameras and scripts go on working."),
-            ("revoke", "Revoke them. Choose this if someone else may know your old password."),
-        ],
+        choices=[("", "Choose"), ("keep", "Keep them"), ("revoke", "Revoke them")],
+        help_text="Revoke them if someone else may know your old password. Cameras and scripts "
+        "that use a token are then refused until you give them a new one.",
     )
 
     def __init__(self, user: User, **options: Any) -> None:
