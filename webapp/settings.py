@@ -64,6 +64,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "webapp.guards.OutagePage",
+    "webapp.keeping.middleware.BrokenFilePage",
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [

@@ -8,14 +8,13 @@ from typing import NoReturn
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef
 
 from webapp import blobs
-from webapp.archive.models import Frame, Night
+from webapp.archive.models import Night
 from webapp.jobs import ledger, workers
 from webapp.jobs.models import Job
 from webapp.keeping import removal
-from webapp.uploads.models import Upload, UploadedFile
+from webapp.uploads.models import Upload
 
 log = logging.getLogger(__name__)
 
@@ -91,13 +90,9 @@ def _ready_nights() -> list[int]:
     # A feed never stops adding, so its nights do not wait for it.
     reading = Upload.objects.filter(feed="", jobs__in=Job.objects.open())
     nights = Night.objects.unsettled().exclude(pk__in=busy).exclude(uploads__in=reading)
-    # Emptied by a change of clock, it would be deleted before its files are read again.
-    coming = UploadedFile.objects.filter(
-        camera=OuterRef("camera"),
-        state=UploadedFile.State.WAITING,
-        upload__jobs__in=Job.objects.open(),
-    )
-    nights = nights.filter(Exists(Frame.objects.filter(night=OuterRef("pk"))) | ~Exists(coming))
+    # While a camera's files are dated anew, any of its nights may still gain or lose frames.
+    rereading = Job.objects.open().filter(kind=Job.Kind.REREAD, night__isnull=False)
+    nights = nights.exclude(camera__in=rereading.values("night__camera"))
     return list(nights.values_list("pk", flat=True))
 
 

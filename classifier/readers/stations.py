@@ -21,7 +21,3 @@ def known_stations() -> dict[str, KnownStation]:
         code: KnownStation(code, name, float(latitude), float(longitude))
         for code, name, latitude, longitude in csv.reader(lines[1:])
     }
-
-
-# Where north lies in Embrace's raw frames, clockwise from the top. All four are mirrored.
-EMBRACE_NORTH_DEG = {"BJL": 90.0, "CA": 90.0, "CP": 0.0, "STR": 180.0}

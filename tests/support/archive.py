@@ -4,7 +4,7 @@ import io
 
 from tests.support.processes import rows
 from webapp.archive.exports import TABLES
-from webapp.archive.models import Night
+from webapp.archive.models import Night, Station
 from webapp.jobs.models import Job
 from webapp.tables import write_csv
 from webapp.uploads import receiving
@@ -56,3 +56,8 @@ def body(response):
 def label(client, frames, name, **options):
     data = {"frames": [frame.pk for frame in frames], "label": name, **options}
     return client.post("/api/labels", data, "application/json")
+
+
+def join_station(user, code="CA"):
+    """As an admin would add them."""
+    Station.objects.get(code=code).members.add(user)

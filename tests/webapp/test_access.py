@@ -8,13 +8,13 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from tests.support.archive import ingest, label, work
+from tests.support.archive import ingest, join_station, label, work
 from tests.support.files import embrace_night, png, sky
 from webapp import guards
 from webapp.accounts.models import Invitation, Token
 from webapp.api.routes import api
 from webapp.archive import movies
-from webapp.archive.models import Night
+from webapp.archive.models import Night, Setup
 from webapp.climatology import snapshots
 from webapp.climatology.models import Snapshot
 from webapp.jobs.models import Job
@@ -65,6 +65,7 @@ RULES = {
         "/stations/CA/settings/ /stations/CA/publish /stations/CA/invite": OWNERS,
         "/stations/CA/colleagues /stations/CA/colleagues/{alice}/remove": OWNERS,
         "/cameras/{camera}/ /cameras/{camera}/delete /cameras/{camera}/setups/{setup}/delete": OWNERS,
+        "/cameras/{camera}/share": OWNERS,
         "/uploads/{upload}/ /uploads/{upload}/submit /uploads/{upload}/retry": OWNERS,
         "/uploads/{upload}/discard /api/uploads/{upload}/submit /api/uploads/{upload}/manifest": OWNERS,
         "/api/uploads/{upload}/questions/{question} /api/uploads/{upload}/retry": OWNERS,
@@ -91,7 +92,9 @@ WALK = [
 
 @pytest.fixture
 def night(alice):
+    join_station(alice)
     ingest(alice, embrace_night(["event"] * 3) | {"mystery_20240101_000000.png": png(sky())})
+    Setup.objects.update(north_deg=0)
     return Night.objects.get()
 
 
@@ -232,6 +235,7 @@ def test_shared_caches_may_not_keep_pictures_and_scripts_come_from_here(as_alice
 
 
 def test_users_text_stays_text(as_alice, alice):
+    join_station(alice)
     files = {f"=<b>/{name}": data for name, data in embrace_night(["event"] * 3).items()}
     upload = ingest(alice, files | {"<b>a</b>.png": b"", "<b>_20240101_000000.png": png(sky())})
     as_alice.post(

@@ -4,7 +4,7 @@ import pytest
 from django.core import mail
 from django.utils import timezone
 
-from tests.support.archive import ingest, outcomes
+from tests.support.archive import ingest, join_station, outcomes
 from tests.support.files import embrace_night
 from webapp.accounts.models import FailedSignIn, Invitation, Token, User
 from webapp.archive.models import Night
@@ -21,6 +21,7 @@ def sign_in(client, name, password, **extra):
 
 
 def test_an_invitation_works_once_without_mail_and_brings_a_colleague_in(client, as_alice, alice):
+    join_station(alice)
     ingest(alice, embrace_night(["empty"]))
     link = as_alice.post("/stations/CA/invite").context["invitation_link"]
     assert link.split("/")[-2] not in str(Invitation.objects.values())
@@ -38,6 +39,7 @@ def test_an_old_invitation_is_void(client, admin_client):
 
 
 def test_a_colleague_shares_a_station_until_removed(as_alice, alice, bob):
+    join_station(alice)
     ingest(alice, embrace_night(["empty"]))
     as_alice.post("/stations/CA/colleagues", {"username": "bob"})
     ingest(bob, embrace_night(["empty"] * 2))

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from tests.support.archive import ingest, label, work
+from tests.support.archive import ingest, join_station, label, work
 from tests.support.files import DARK_AT_CARIRI, embrace_night, png, sky
 from webapp.archive.models import Frame, Night, Station
 from webapp.figures import COLOURS
@@ -27,6 +27,7 @@ def add_night(owner, labels, day=0, station="CA"):
 
 @pytest.fixture
 def nights(alice):
+    join_station(alice)
     return [
         add_night(alice, labels, day)
         for day, labels in enumerate([ACTIVE, ["empty"] * 4, ["cloudy"] * 4])

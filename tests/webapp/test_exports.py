@@ -11,7 +11,7 @@ import pytest
 import xarray as xr
 from PIL import Image
 
-from tests.support.archive import body, ingest, label, work
+from tests.support.archive import body, ingest, join_station, label, work
 from tests.support.files import embrace_night
 from webapp.archive.models import Night
 from webapp.climatology.models import Snapshot
@@ -19,6 +19,7 @@ from webapp.climatology.models import Snapshot
 
 @pytest.fixture
 def night(alice, as_alice):
+    join_station(alice, "ARA")
     ingest(alice, embrace_night(["empty"] * 2 + ["event"] * 4 + ["cloudy"] * 2, prefix="O6_ARA"))
     as_alice.post(
         "/stations/ARA/settings/", {"name": "Araguatins", "credit": "INPE", "terms": "Ask"}

@@ -10,6 +10,9 @@ from webapp.archive.models import Event, Night, Setup
 
 def test_cachoeira_paulista_drifts_east_and_slows(client, alice, reference):
     ingest(alice, {path.name: path.read_bytes() for path in reference.glob("airglow/CP-2022*/*")})
+    Setup.objects.update(north_deg=0, mirrored=True)  # as the figure that they are from has it
+    Night.objects.mark_changed()
+    work()
     event = Event.objects.get()
     times_s, speeds = np.transpose(event.drift_series)
     assert speeds.min() > 0

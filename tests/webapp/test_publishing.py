@@ -8,6 +8,7 @@ import pytest
 from tests.support.archive import body, ingest, work
 from tests.support.files import embrace_night
 from webapp.archive.models import Night, Station
+from webapp.archive.models.nights import frames_moved
 from webapp.climatology import snapshots
 from webapp.climatology.models import Snapshot
 from webapp.keeping import removal
@@ -125,7 +126,7 @@ def test_a_snapshot_follows_frames_to_another_night(client, night, snapshot, car
     target = night.camera.nights.create(date=PAST, embargo_until=LATE if carried else SOON)
     night.frames.update(night=target)
     for _ in range(2):
-        snapshots.follow_moved_frames(night, target)
+        frames_moved.send(Night, source=night, target=target)
     removal.delete_night(night)
     assert snapshot.embargo_until == (LATE if carried else ASKED)
     Night.objects.update(embargo_until=None)

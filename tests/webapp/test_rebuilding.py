@@ -18,13 +18,7 @@ from worker.steps import survey
 from worker.steps.classify import loaded_model
 
 FILES = embrace_night(["event"] * 3 + ["empty"] * 2)
-MIDDLEWARE = "webapp.keeping.middleware.BrokenFilePage"
 each_harm = pytest.mark.parametrize("harm", [lose, rot])
-
-
-@pytest.fixture(autouse=True)
-def broken_file_page(settings):
-    settings.MIDDLEWARE = list(dict.fromkeys([*settings.MIDDLEWARE, MIDDLEWARE]))
 
 
 @pytest.fixture

@@ -15,7 +15,6 @@ from webapp.archive.models import Night, SourceFile
 from webapp.jobs.models import Job
 from webapp.uploads import receiving
 from webapp.uploads.models import Upload
-from worker.sweeper import sweep
 
 
 def start(client):
@@ -123,8 +122,6 @@ def test_a_feed_is_asked_about_its_camera_once(as_alice):
 
     setup = {"valid_from": "1950-01-01", "half_angle_deg": 90, "horizon_cut_deg": 0}
     as_alice.post(night.camera.get_absolute_url(), setup | {"clock_zone": "Europe/Oslo"})
-    sweep()
-    assert not night.jobs.open()  # a survey would find it empty, and delete it
     work()
     assert Night.objects.get(pk=night.pk).summary.start.hour == 21
 

@@ -68,11 +68,10 @@ def test_what_the_model_sees_is_classified_again(as_alice, alice, change):
     assert not Prediction.objects.filter(explanation__in=before)
 
 
-def test_known_stations_start_with_their_orientation(alice):
-    ingest(alice, embrace_night(["empty"]))
-    assert Night.objects.get().summary.geometry.startswith(
-        "north 90° clockwise from the top, mirrored"
-    )
+def test_no_station_starts_with_an_orientation(alice):
+    ingest(alice, embrace_night(["event"] * 6))
+    [event] = export("events")
+    assert (event["geometry"], event["drift_m_s"]) == ("", "")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from classifier.simulation import simulated_name
-from tests.support.archive import export, ingest, outcomes
+from tests.support.archive import export, ingest, join_station, label, outcomes
 from tests.support.files import (
     DARK_AT_CARIRI,
     embrace_night,
@@ -100,6 +100,7 @@ def test_a_cut_minute_counts_its_whole_frames_until_the_rest_arrives(alice):
 
 
 def test_nobody_adds_to_someone_elses_night(alice, bob):
+    join_station(alice)
     ingest(alice, embrace_night(QUIET))
     upload = ingest(bob, embrace_night(["event"] * 5))
     assert all("someone else" in reason for _, reason in outcomes(upload).values())
@@ -114,6 +115,16 @@ def test_larger_copies_count_only_once_they_cover_the_night(alice):
         ingest(alice, files)
         night = Night.objects.get()
         assert (night.summary.frames, night.width_px) == (4, width_px)
+
+
+def test_a_larger_copy_takes_over_the_label_and_the_pin(as_alice, alice):
+    small = embrace_night(["empty"])
+    ingest(alice, small)
+    label(as_alice, Frame.objects.all(), "cloudy")
+    as_alice.post(f"/frames/{Frame.objects.get().pk}/pin", {"pinned": "yes"})
+    ingest(alice, dict.fromkeys(small, tiff(sky().repeat(2, 0).repeat(2, 1))))
+    frame = Frame.objects.get(width_px=256)
+    assert (frame.label, frame.highlight.pinned) == ("cloudy", True)
 
 
 def test_another_file_at_the_same_time_is_named(alice):

@@ -96,5 +96,5 @@ def test_the_papers_tables_and_figures(nightglow):
 def test_a_model_made_of_its_frames_is_not_written_out(nightglow, labelled_nights):
     arguments = ["--task", "bubbles", labelled_nights, "--recipe", "xai-raw"]
     refusal = nightglow.run("train", *arguments, "--output", "raw.ngmodel", status=1)
-    assert "without --output" in refusal.stderr
+    assert "--with-pictures" in refusal.stderr
     assert not (nightglow.folder / "raw.ngmodel").exists()

@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from webapp.accounts.models import Visitor
 from webapp.archive.models import Camera, Night, Station
-from webapp.archive.models.nights import under_embargo
+from webapp.archive.models.nights import frames_moved, under_embargo
 
 
 def new_key() -> str:
@@ -102,3 +102,21 @@ class SnapshotNight(models.Model):
 def keep_last_embargo(instance: Night, **_: Any) -> None:
     stored = Night.objects.filter(pk=instance.pk).values("embargo_until")  # `instance` may be stale
     SnapshotNight.objects.filter(night=instance).update(last_embargo_until=models.Subquery(stored))
+
+
+@receiver(frames_moved)
+def follow_moved_frames(source: Night, target: Night, **kwargs: object) -> None:
+    """Make the snapshots of `source` follow the embargo of `target`, which now has its frames.
+
+    It runs after the frames have moved and before `source` is deleted, in that transaction.
+    """
+    source, target = (Night.objects.get(pk=night.pk) for night in (source, target))
+    origins = SnapshotNight.objects.filter(night=source)
+    SnapshotNight.objects.bulk_create(
+        (SnapshotNight.of(pk, target) for pk in origins.values_list("snapshot", flat=True)),
+        ignore_conflicts=True,
+    )
+    # Nobody could lift the embargo of a deleted night, so it is dropped where `target` carries it.
+    carried = (target.embargo_until or date.min) >= (source.embargo_until or date.min)
+    if carried and not source.frames.exists():
+        origins.delete()

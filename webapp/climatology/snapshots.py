@@ -1,7 +1,6 @@
 """Asking for a snapshot, which a worker freezes, and publishing it."""
 
 from collections.abc import Mapping
-from datetime import date
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -67,23 +66,6 @@ def publish(snapshot: Snapshot, user: User) -> None:
         if private_nights(current).exclude(own).exists():
             raise SnapshotError("Some of its nights are now private, and are not yours to publish.")
     Snapshot.objects.filter(pk=snapshot.pk).update(published=True, withdrawn=False)
-
-
-def follow_moved_frames(source: Night, target: Night) -> None:
-    """Make the snapshots of `source` follow the embargo of `target`, which now has its frames.
-
-    Call this after the frames have moved and before `source` is deleted, in that transaction.
-    """
-    source, target = (Night.objects.get(pk=night.pk) for night in (source, target))
-    origins = SnapshotNight.objects.filter(night=source)
-    SnapshotNight.objects.bulk_create(
-        (SnapshotNight.of(pk, target) for pk in origins.values_list("snapshot", flat=True)),
-        ignore_conflicts=True,
-    )
-    # Nobody could lift the embargo of a deleted night, so it is dropped where `target` carries it.
-    carried = (target.embargo_until or date.min) >= (source.embargo_until or date.min)
-    if carried and not source.frames.exists():
-        origins.delete()
 
 
 def jobs_for(snapshot: Snapshot) -> JobQuerySet:

@@ -22,6 +22,7 @@ class JobQuerySet(models.QuerySet["Job"]):
 class Job(models.Model):
     class Kind(models.TextChoices):
         READ = "read"
+        REREAD = "reread"
         SURVEY = "survey"
         CLASSIFY = "classify"
         SUMMARIZE = "summarize"

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from django.db import models
 
-from webapp.archive.models import Highlight, Movie, NightSummary, Reel, SourceFile
+from webapp.archive.models import Highlight, Movie, NightSummary, ParkedPin, Reel, SourceFile
 from webapp.keeping.models import Hold
 from webapp.training.models import ModelVersion
 
@@ -13,6 +13,7 @@ COLUMNS: dict[type[models.Model], tuple[str, ...]] = {
     Reel: ("cuts", "previews"),
     NightSummary: ("cover", "vertical_keogram", "horizontal_keogram"),
     Highlight: ("picture",),
+    ParkedPin: ("picture",),
     Movie: ("sha256",),
     ModelVersion: ("sha256",),
     Hold: ("sha256",),

@@ -15,6 +15,7 @@ from webapp.archive.models import (
     Movie,
     Night,
     NightSummary,
+    ParkedPin,
     Prediction,
     Reel,
     SourceFile,
@@ -78,6 +79,7 @@ def delete_camera(camera: Camera) -> None:
     for night in camera.nights.all():
         delete_night(night)
     delete_unused_files(list(camera.uploadedfile_set.values_list("pk", flat=True)))
+    release(references.hashes_in(ParkedPin.objects.filter(camera=camera)))
     camera.delete()
 
 
@@ -98,6 +100,7 @@ def delete_unused_files(file_ids: list[int]) -> None:
         files.delete()
         sources = SourceFile.objects.filter(pk__in=source_ids, uploadedfile=None)
         release(references.hashes_in(sources))
+        release(references.hashes_in(ParkedPin.objects.filter(source__in=sources)))
         sources.delete()
     if archive_ids:
         delete_unused_files(list(archive_ids))

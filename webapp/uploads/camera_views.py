@@ -9,8 +9,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_POST
 
+from webapp.accounts.access import signed_in
 from webapp.archive.models import Camera, Night, Setup
 from webapp.keeping import removal
+from webapp.uploads import sharing
 from webapp.uploads.setup_form import SetupForm
 from webapp.uploads.setups import changing
 
@@ -30,7 +32,14 @@ def camera(request: HttpRequest, pk: int) -> HttpResponse:
         saved = camera.setups.get(valid_from=setup.valid_from)
         return redirect(f"{camera.get_absolute_url()}?setup={saved.pk}")
     frame = sample and sample.counted_frames().filter(time__gte=sample.summary.cover_time).first()
-    context = {"camera": camera, "form": form, "setups": setups, "shown_from": shown_from}
+    context: dict[str, object] = {
+        "camera": camera,
+        "form": form,
+        "setups": setups,
+        "shown_from": shown_from,
+    }
+    context["can_share"] = sharing.can_share(camera)
+    context["runs_station"] = camera.station.is_run_by(signed_in(request))
     return render(request, "uploads/camera.html", context | {"sample": sample, "frame": frame})
 
 
@@ -42,6 +51,18 @@ def delete_setup(request: HttpRequest, pk: int, setup_pk: int) -> HttpResponse:
     with changing(camera) as affected:
         get_object_or_404(later, pk=setup_pk).delete()
     _say_affected(request, len(affected))
+    return redirect(camera)
+
+
+@require_POST
+@login_required
+def share_camera(request: HttpRequest, pk: int) -> HttpResponse:
+    camera = _camera_or_404(request, pk)
+    if sharing.can_share(camera):
+        camera = sharing.share(camera)
+        messages.success(request, f"The members of {camera.station} now share {camera.name}.")
+    elif camera.owner:
+        messages.warning(request, "Only a member of the station can share a camera with it.")
     return redirect(camera)
 
 

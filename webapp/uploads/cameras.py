@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from classifier.readers import Origin
 from classifier.readers.names import folder_kind
-from classifier.readers.stations import EMBRACE_NORTH_DEG
 from classifier.tasks import tasks_for
+from webapp.accounts.models import User
 from webapp.archive.models import Camera, Station
 from webapp.uploads.models import Upload
 
@@ -30,6 +30,7 @@ class Clues:
     needs_order: bool = False  # of day and month
     needs_start: bool = False
     needs_cadence: bool = False
+    zone_presumed: bool = False  # its times are UT by convention, unless a person knows better
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Self:
@@ -67,9 +68,12 @@ def recognize(origin: Origin, upload: Upload) -> Camera | None:
 
 def cameras_like(origin: Origin, upload: Upload) -> list[Camera]:
     """The uploader's own cameras whose files are named like this, latest first."""
-    stations = Station.objects.editable_by(upload.owner) if upload.owner else Station.objects.all()
-    cameras = Camera.objects.filter(station__in=stations.filter(simulated=False)).order_by("-pk")
-    return [c for c in cameras.select_related("station") if signature(origin) in c.signatures]
+    cameras = Camera.objects.taking_files_from(upload.owner).filter(station__simulated=False)
+    return [
+        c
+        for c in cameras.select_related("station").order_by("-pk")
+        if signature(origin) in c.signatures
+    ]
 
 
 def is_at(place: Station | Camera, latitude_deg: float, longitude_deg: float) -> bool:
@@ -77,36 +81,56 @@ def is_at(place: Station | Camera, latitude_deg: float, longitude_deg: float) ->
     return max(abs(place.latitude_deg - latitude_deg), abs(east_deg)) <= SAME_PLACE_DEG
 
 
-def add_first_setup(camera: Camera, origin: Origin) -> None:
-    embrace = origin.network == "Embrace" and origin.station == camera.station.code
-    north_deg = EMBRACE_NORTH_DEG.get(origin.station) if embrace else None
-    camera.setups.create(north_deg=north_deg, mirrored=north_deg is not None)
+def takes_files(camera: Camera, sender: User | None) -> bool:
+    if camera.pk is None:
+        return camera.station.takes_cameras_from(sender)
+    return Camera.objects.taking_files_from(sender).filter(pk=camera.pk).exists()
+
+
+def add_station(station: Station, sender: User | None) -> Station:
+    """Whoever brings a new station is its first member. Nobody joins an existing one this way."""
+    columns = {name: getattr(station, name) for name in ("name", "latitude_deg", "longitude_deg")}
+    station, is_new = Station.objects.get_or_create(columns, code=station.code)
+    if is_new and sender and not sender.is_superuser:
+        station.members.add(sender)
+    return station
+
+
+def add_camera(camera: Camera, sender: User | None) -> Camera:
+    """Save a new camera, privately if its sender is a guest. Use it inside a transaction."""
+    # Locked, so that two uploads do not both make it.
+    station = Station.objects.select_for_update(no_key=True).get(pk=camera.station.pk)
+    if known := station.camera_of(sender, camera.instrument, camera.filter):
+        return known
+    if not station.takes_cameras_from(sender):
+        raise NotYoursError(station.code)
+    camera.owner = None if station.is_run_by(sender) else sender
+    camera.save()
+    camera.setups.create()
+    return camera
 
 
 def _named_camera(origin: Origin, upload: Upload) -> Camera | None:
     station = Station.objects.filter(code=origin.station).first()
     if origin.latitude_deg is not None and origin.longitude_deg is not None:
         place = {"latitude_deg": origin.latitude_deg, "longitude_deg": origin.longitude_deg}
-        station, _ = Station.objects.get_or_create(
-            code=origin.station, defaults={"name": origin.station, **place}
-        )
+        new_station = Station(code=origin.station, name=origin.station, **place)
+        station = station or add_station(new_station, upload.owner)
     elif station:
         place = {"latitude_deg": station.latitude_deg, "longitude_deg": station.longitude_deg}
     else:
         return None
     if station.simulated:
         return None
-    if not station.admit(upload.owner):
+    camera = station.camera_of(upload.owner, origin.instrument, origin.filter)
+    if camera is None and not station.takes_cameras_from(upload.owner):
         raise NotYoursError(station.code)
-    identity = {"station": station, "instrument": origin.instrument, "filter": origin.filter}
     task, *alternatives = tasks_for(origin.filter, place["latitude_deg"])
-    if not alternatives:
-        defaults = {**place, "task_name": task.name if task else ""}
-        camera, new = Camera.objects.get_or_create(defaults, **identity)
-        if new:
-            add_first_setup(camera, origin)
-    known = Camera.objects.filter(**identity).first()
-    return None if known is None or _moved(known, origin) else known
+    if camera is None and not alternatives:
+        identity = {"station": station, "instrument": origin.instrument, "filter": origin.filter}
+        new_camera = Camera(task_name=task.name if task else "", **identity, **place)
+        camera = add_camera(new_camera, upload.owner)
+    return None if camera is None or _moved(camera, origin) else camera
 
 
 def _moved(camera: Camera, origin: Origin) -> bool:

@@ -31,6 +31,7 @@ class Contents:
     frames: list[FrameFacts] = field(default_factory=list)
     origin: Origin = field(default_factory=Origin)
     dark: bool = False
+    zone_presumed: bool = False
     time_by_order: Mapping[str, datetime] = field(default_factory=dict)
     members: list[Unpacked] = field(default_factory=list)
     problem: str = ""

@@ -1,72 +1,182 @@
-"""Adding frames to a night, so that each counts once in however many containers it comes."""
+"""Putting one camera's frames in their nights, so that each exposure counts once.
+
+A frame keeps its row when it is dated anew or replaced by a better copy. Its address, label and pin
+therefore stay with it.
+"""
 
 from collections import defaultdict
-from datetime import datetime, timedelta
-from pathlib import PurePosixPath
+from collections.abc import Iterator
+from datetime import date
 
-from webapp.archive.models import Frame, Label, Night, SourceFile
+from django.db.models import QuerySet
 
-# A CDF rounds the time in a PGM. No imager takes frames this close together.
-SAME_TIME_WITHIN = timedelta(milliseconds=20)
-SECOND = timedelta(seconds=1)
-LOADED_SPAN_S = 600
+from classifier.nights.calendar import night_of
+from webapp.archive.models import (
+    Camera,
+    Frame,
+    Highlight,
+    Label,
+    Night,
+    Prediction,
+    Reel,
+    SourceFile,
+)
+from webapp.archive.models.nights import frames_moved
+from webapp.uploads import parking
+from webapp.uploads.copies import NightFrames, is_better, may_be_copies
+
+IDS_AT_ONCE = 5000
+FROM_THE_FILE = ("night_id", "time", "source_id", "index", "height_px", "width_px", "bits")
+FROM_THE_TIME = ("sun_altitude_deg", "moon_altitude_deg", "moon_lit_fraction")
+FROM_THE_WORKERS = ("reel_id", "predicted", "label", "sky")
+REWRITTEN = (*FROM_THE_FILE, *FROM_THE_TIME, *FROM_THE_WORKERS, "awaits_reading")
 
 
-class NightFrames:
-    """Use with the night locked."""
+class Joiner:
+    """It collects changes and then saves them. Use it in a transaction, with the camera locked."""
 
-    def __init__(self, night: Night) -> None:
-        self.night = night
-        self.by_second: dict[int, list[Frame]] = defaultdict(list)
-        self.loaded_spans: set[int] = set()
-        self.replaced: list[tuple[Frame, Frame]] = []
+    def __init__(self, camera: Camera, source_ids: list[int]) -> None:
+        self.camera = camera
+        self.awaiting: dict[int | None, dict[int, Frame]] = defaultdict(dict)
+        frames = Frame.objects.filter(source__in=source_ids, night__camera=camera)
+        for frame in frames.exclude(awaits_reading=0).select_related("source"):
+            self.awaiting[frame.source_id][frame.index] = frame
+        self.nights: dict[date, NightFrames] = {}
+        self.new_night_ids: set[int] = set()
+        self.added: list[Frame] = []
+        self.confirmed: list[Frame] = []  # read again, and found to be as they were
+        self.rewritten: dict[int, Frame] = {}
+        self.withdrawn: list[tuple[Frame, Frame | None]] = []  # each with the copy that replaces it
+        self.left_night_ids: set[int] = set()
+        self.left_reel_ids: set[int] = set()
+        self.crossings: set[tuple[int | None, int]] = set()  # from one night's id to another's
 
-    def add(self, frame: Frame) -> SourceFile | None:
-        """The file of the copy that counts instead, if any. The deeper of two copies counts."""
-        twin = next((held for held in self._near(frame.time) if _same(held, frame)), None)
-        if twin and twin.bits >= frame.bits:
-            return twin.source
-        if twin:
-            self.by_second[int(twin.time.timestamp())].remove(twin)
-            self.replaced.append((twin, frame))
-        frame.night = self.night
-        self.by_second[int(frame.time.timestamp())].append(frame)
+    def take_awaiting(self, source_id: int | None) -> dict[int, Frame]:
+        """The file's frames that await this reading, by index. Add or withdraw each of them."""
+        return self.awaiting.pop(source_id, {})
+
+    def night_for(self, frame: Frame) -> NightFrames:
+        day = night_of(frame.time, self.camera.longitude_deg)
+        if day not in self.nights:
+            locked = Night.objects.select_for_update(no_key=True)
+            night, is_new = locked.get_or_create(camera=self.camera, date=day)
+            self.nights[day] = NightFrames(night)
+            if is_new:
+                self.new_night_ids.add(night.pk)
+        return self.nights[day]
+
+    def add(self, frame: Frame, stored: Frame | None = None) -> SourceFile | None:
+        """Add a frame that has just been read. Return the file that counts in its place, if any.
+
+        `stored` is the row that these pixels have had until now, if it awaits this reading.
+        """
+        frames = self.night_for(frame)
+        frame.night = frames.night
+        rival = frames.at_time_of(frame)
+        if rival and not is_better(frame, rival):
+            if stored:
+                self.withdraw(stored, rival if may_be_copies(frame.source, rival.source) else None)
+            return rival.source
+        if rival:
+            frames.remove(rival)
+            frames.add(self._rewrite(rival, frame))
+            if stored:
+                self.withdraw(stored, rival)
+        elif stored is None:
+            self.added.append(frame)
+            frames.add(frame)
+        elif all(getattr(stored, name) == getattr(frame, name) for name in FROM_THE_FILE):
+            self.confirmed.append(stored)
+            frames.add(stored)
+        else:
+            self._leave(stored, frames.night)
+            frames.add(self._rewrite(stored, frame))
         return None
 
+    def withdraw(self, stored: Frame, copy: Frame | None = None) -> None:
+        """Take a frame out of its night. Its label and pin go to the copy, or wait for it."""
+        self._leave(stored, copy.night if copy else None)
+        self.withdrawn.append((stored, copy))
+
+    def withdraw_file(self, source_id: int | None) -> None:
+        for frame in Frame.objects.filter(source=source_id, night__camera=self.camera):
+            self.withdraw(frame)
+
+    def note_crossing(self, origin_id: int | None, night: Night) -> None:
+        """Pixels have come from another night, or from none, and must stay as private as it was."""
+        if origin_id != night.pk:
+            self.crossings.add((origin_id, night.pk))
+
     def save(self) -> None:
-        for old, new in self.replaced:
-            if old.pk:
-                Label.objects.filter(frame=old).update(source=new.source, index=new.index)
-                old.delete()
-        held = (frame for frames in self.by_second.values() for frame in frames)
-        added = Frame.objects.bulk_create(frame for frame in held if frame.pk is None)
-        by_pixels = {(frame.source_id, frame.index): frame for frame in added}
-        for label in Label.objects.filter(frame=None, source__in={f.source_id for f in added}):
-            if frame := by_pixels.pop((label.source_id, label.index), None):
-                label.frame = frame
-                label.save()
-        if added:
-            Night.objects.filter(pk=self.night.pk).mark_changed()
+        left = Night.objects.select_for_update(no_key=True).filter(pk__in=self.left_night_ids)
+        neighbour_ids = [pk for night in left.order_by("pk") for pk in night.adjoining_ids()]
+        for frame, copy in self.withdrawn:
+            parking.park(frame, self.camera, copy)
+        for frames in _in_batches([frame for frame, _ in self.withdrawn]):
+            frames.delete()
+        self._save_rewritten()
+        for frames in _in_batches(self.confirmed):
+            frames.update(awaits_reading=0)
+        Frame.objects.bulk_create(self.added)
+        # A reel holds a picture of each of its frames, and is as public as its night.
+        Reel.objects.filter(pk__in=self.left_reel_ids).delete()
 
-    def _near(self, time: datetime) -> list[Frame]:
-        second = int(time.timestamp())
-        for span in {(second + step) // LOADED_SPAN_S for step in (-1, 1)} - self.loaded_spans:
-            self.loaded_spans.add(span)
-            start = datetime.fromtimestamp(span * LOADED_SPAN_S, time.tzinfo)
-            during = self.night.frames.filter(
-                time__gte=start, time__lt=start + LOADED_SPAN_S * SECOND
-            )
-            for frame in during.select_related("source"):
-                self.by_second[int(frame.time.timestamp())].append(frame)
-        return [frame for step in (0, -1, 1) for frame in self.by_second.get(second + step, [])]
+        for origin_id, night_id in self.crossings:
+            self._keep_privacy(Night.objects.filter(pk=origin_id or 0).first(), night_id)
+
+        copies = [copy for _, copy in self.withdrawn if copy]
+        placed = [*self.added, *self.rewritten.values(), *copies]
+        parking.unpark([*placed, *self.confirmed], self.camera)
+        changed_ids = {frame.night_id for frame in placed} | self.left_night_ids
+        Night.objects.filter(pk__in={*changed_ids, *neighbour_ids}).mark_changed()
+
+    def _leave(self, stored: Frame, night: Night | None) -> None:
+        self.left_night_ids.add(stored.night_id)
+        if stored.reel_id and (night is None or night.pk != stored.night_id):
+            self.left_reel_ids.add(stored.reel_id)
+
+    def _rewrite(self, stored: Frame, frame: Frame) -> Frame:
+        for name in REWRITTEN:
+            setattr(stored, name, getattr(frame, name))
+        stored.night, stored.source = frame.night, frame.source
+        if stored.pk:
+            self.rewritten[stored.pk] = stored
+        return stored
+
+    def _save_rewritten(self) -> None:
+        rows = self.rewritten
+        Frame.objects.bulk_create(
+            rows.values(),
+            update_conflicts=True,
+            unique_fields=["id"],
+            update_fields=[name.removesuffix("_id") for name in REWRITTEN],
+        )
+        for frames in _in_batches(list(rows.values())):
+            Prediction.objects.filter(frame__in=frames).delete()
+            highlights = Highlight.objects.filter(frame__in=frames)
+            highlights.filter(pinned=False).delete()
+            for pk, frame_id in highlights.values_list("pk", "frame"):
+                Highlight.objects.filter(pk=pk).update(night=rows[frame_id].night)
+            for pk, frame_id in Label.objects.filter(frame__in=frames).values_list("pk", "frame"):
+                frame = rows[frame_id]
+                Label.objects.filter(pk=pk).update(source=frame.source, index=frame.index)
+
+    def _keep_privacy(self, origin: Night | None, night_id: int) -> None:
+        """A night is no more public than any night that it takes frames from."""
+        night, origin = Night.objects.get(pk=night_id), origin or Night()
+        was_public = night.is_public
+        is_new = night_id in self.new_night_ids
+        self.new_night_ids.discard(night_id)
+        night.published = origin.published and (night.published or is_new)
+        embargoes = filter(None, [night.embargo_until, origin.embargo_until])
+        night.embargo_until = max(embargoes, default=None)
+        night.pinned |= origin.pinned
+        night.held_back |= was_public and not night.is_public
+        night.save(update_fields=["published", "embargo_until", "pinned", "held_back"])
+        if origin.pk:
+            frames_moved.send(Night, source=origin, target=night)
 
 
-def _same(one: Frame, other: Frame) -> bool:
-    if (one.height_px, one.width_px) != (other.height_px, other.width_px):
-        return False
-    earlier, later = sorted((one.time, other.time))
-    if later - earlier <= SAME_TIME_WITHIN:
-        return True
-    # A name gives whole seconds, where the header of another format has the fraction.
-    suffixes = {PurePosixPath(frame.source.name.lower()).suffix for frame in (one, other)}
-    return earlier == later.replace(microsecond=0) and len(suffixes) == 2
+def _in_batches(frames: list[Frame]) -> Iterator[QuerySet[Frame]]:
+    for start in range(0, len(frames), IDS_AT_ONCE):
+        yield Frame.objects.filter(pk__in=[f.pk for f in frames[start : start + IDS_AT_ONCE]])

@@ -15,6 +15,9 @@ class Upload(models.Model):
     feed = models.CharField(max_length=64, blank=True)
     # Its owner has said which camera it is, and that outranks a guess from earlier uploads.
     names_its_camera = models.BooleanField(default=False)
+    # The clock zone and date order that its sender gave in advance. A camera must agree with them.
+    clock_zone = models.CharField(max_length=64, blank=True)
+    date_order = models.CharField(max_length=3, blank=True)
     answers = models.JSONField(default=dict)  # the camera's id for each question, for later files
     nights = models.ManyToManyField(Night, related_name="uploads")
     file_count = models.PositiveIntegerField(default=0)
@@ -41,6 +44,12 @@ class UploadedFile(models.Model):
         SET_ASIDE = "set aside", "set aside"
         PROBLEM = "problem", "with a problem"
 
+    class Cause(models.TextChoices):
+        """The problems that later work looks for. `reason` has the words."""
+
+        CLOCK_CHANGE = "clock change"
+        DAMAGED_ARCHIVE = "damaged archive"
+
     ASKING = (State.UNKNOWN_CAMERA, State.UNDATED)
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="files")
@@ -54,6 +63,9 @@ class UploadedFile(models.Model):
     readings = models.PositiveIntegerField(default=0)  # times queued
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     reason = models.TextField(blank=True)
+    cause = models.CharField(max_length=16, choices=Cause, blank=True)
+    # Its camera has taken it, so it can be read again even if its sender has left the station.
+    accepted = models.BooleanField(default=False)
     frame_count = models.PositiveIntegerField(default=0)
     night = models.ForeignKey(Night, models.SET_NULL, null=True, related_name="files")  # its last
 

@@ -19,13 +19,16 @@ from webapp.database import update_rows
 from webapp.uploads.cameras import (
     Clues,
     NotYoursError,
-    add_first_setup,
+    add_camera,
+    add_station,
     cameras_like,
     is_at,
     signature,
+    takes_files,
 )
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.receiving import queue_reading
+from webapp.uploads.setups import changing
 
 KEEP_ONLY = "none"
 
@@ -110,13 +113,21 @@ class CameraForm(forms.Form):
             "instrument": camera or origin.network,
             "filter": camera or origin.filter,
             "task": camera,
-            "clock_zone": not clues.needs_zone or (camera and _has_zones(camera)),
+            "clock_zone": not (clues.needs_zone or clues.zone_presumed)
+            or (camera and _has_zones(camera)),
             "date_order": not ambiguous or (camera and camera.date_order),
             "start_time": not clues.needs_start,
             "cadence": not clues.needs_cadence,
         }
         for name in (name for name, value in known.items() if value):
             del self.fields[name]
+        if "clock_zone" in self.fields and not clues.needs_zone:
+            self.fields["clock_zone"].required = False
+            self.fields[
+                "clock_zone"
+            ].help_text = (
+                "FITS times should be UT, and are taken so unless you choose another clock."
+            )
         self.initial = self._suggestions()
 
     def files_asked_about(self) -> QuerySet[UploadedFile]:
@@ -138,7 +149,7 @@ class CameraForm(forms.Form):
         if self.errors:
             return answers
         self.camera = camera = self.known_camera or self._camera()
-        if not camera.station.is_open_to(self.upload.owner):
+        if not (self.example.accepted or takes_files(camera, self.upload.owner)):
             raise forms.ValidationError(f"{NotYoursError(camera.station.code)}.")
         zones = {setup.clock_zone for setup in camera.setups.all()} - {""} if camera.pk else set()
         if (
@@ -154,18 +165,16 @@ class CameraForm(forms.Form):
 
     @transaction.atomic
     def save(self) -> None:
-        answers, camera, new = self.cleaned_data, self.camera, not self.camera.pk
+        answers, camera = self.cleaned_data, self.camera
         upload = Upload.objects.select_for_update(no_key=True).get(pk=self.upload.pk)
         if not camera.station.pk:
-            camera.station.save()
-        camera.station.admit(upload.owner)
+            camera.station = add_station(camera.station, upload.owner)
+        if not camera.pk:
+            camera = add_camera(camera, upload.owner)
         camera.date_order = camera.date_order or answers.get("date_order", "")
         if signature(self.origin) not in camera.signatures:
             camera.signatures.append(signature(self.origin))
-        camera.save()
-        if new or not camera.setups.exists():
-            add_first_setup(camera, self.origin)
-        camera.setups.filter(clock_zone="").update(clock_zone=answers.get("clock_zone", ""))
+        camera.save(update_fields=["date_order", "signatures"])
         if "start_time" in answers:
             cadence = timedelta(seconds=answers["cadence"])
             _set_starts(self.files_asked_about(), answers["start_time"], cadence)
@@ -177,6 +186,10 @@ class CameraForm(forms.Form):
             queue_reading(each, files)
             each.answers[self.question] = camera.pk
             each.save(update_fields=["answers"])
+        with changing(camera):  # times that were presumed to be UT follow the new clock too
+            if not camera.setups.exists():
+                camera.setups.create()
+            camera.setups.filter(clock_zone="").update(clock_zone=answers.get("clock_zone", ""))
 
     def _camera(self) -> Camera:
         answers, origin = self.cleaned_data, self.origin
@@ -185,7 +198,7 @@ class CameraForm(forms.Form):
             "instrument": answers.get("instrument") or origin.instrument or "camera",
             "filter": origin.filter or filter_name(answers["filter"]),
         }
-        return Camera.objects.filter(station__code=station.code, **identity).first() or Camera(
+        return station.camera_of(self.upload.owner, *identity.values()) or Camera(
             station=station,
             latitude_deg=latitude,
             longitude_deg=longitude,
@@ -197,7 +210,9 @@ class CameraForm(forms.Form):
         answers = self.cleaned_data
         code = (answers.get("station") or self.origin.station).upper()
         station = Station.objects.filter(code=code).first()
-        if station and not station.is_open_to(self.upload.owner):
+        sender = self.upload.owner
+        own_cameras = Camera.objects.taking_files_from(sender).filter(station__code=code)
+        if station and not (station.takes_cameras_from(sender) or own_cameras.exists()):
             raise forms.ValidationError(f"{NotYoursError(code)}.")
         latitude = answers.get("latitude", self.origin.latitude_deg)
         longitude = answers.get("longitude", self.origin.longitude_deg)

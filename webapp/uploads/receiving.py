@@ -88,20 +88,23 @@ def sent_before(owner_id: int | None, stamps: Mapping[str, str]) -> list[Uploade
     return [file for file in files if file.stamp == stamps[file.name]]
 
 
-@transaction.atomic
 def resume(upload: Upload, stamps: Mapping[str, str]) -> set[str]:
     """Adds those of these files that its owner has sent before, and returns their names."""
-    _lock_open(upload)
-    blobs.confirm([])
-    earlier = sent_before(upload.owner_id, stamps)
+    # A stored copy that is lost or damaged must be sent again, which mends it.
     known = {
-        file.name: file for file in earlier if file.source and blobs.exists(file.source.sha256)
+        file.name: file.source
+        for file in sent_before(upload.owner_id, stamps)
+        if file.source and not blobs.fault_of(file.source.sha256)
     }
-    if upload.file_count + len(known) > limits.MAX_FILES:
-        raise RefusedError(limits.TOO_MANY_FILES)
-    for file in known.values():
-        if file.source:
-            add_file(upload, file.source, stamp=file.stamp)
+    with transaction.atomic():
+        _lock_open(upload)
+        blobs.confirm([])
+        left = SourceFile.objects.in_bulk([source.pk for source in known.values()])
+        known = {name: source for name, source in known.items() if source.pk in left}
+        if upload.file_count + len(known) > limits.MAX_FILES:
+            raise RefusedError(limits.TOO_MANY_FILES)
+        for name, source in known.items():
+            add_file(upload, source, stamp=stamps[name])
     return set(known)
 
 
@@ -127,22 +130,25 @@ def feed_upload(owner: User | None, feed: str) -> Upload:
 
 
 def queue_reading(upload: Upload, files: QuerySet[UploadedFile]) -> None:
-    batches: list[list[tuple[int, int]]] = []
+    for ids in job_batches(files):
+        batch = UploadedFile.objects.filter(pk__in=ids)
+        batch.update(readings=F("readings") + 1, state=UploadedFile.State.WAITING, reason="")
+        subject = f"upload {upload.pk} from file {ids[0]} reading {batch.get(pk=ids[0]).readings}"
+        ledger.enqueue(Job.Kind.READ, subject, upload=upload, items=ids)
+
+
+def job_batches(files: QuerySet[UploadedFile]) -> list[list[int]]:
+    """The files' ids, in groups that each make one job."""
+    batches: list[list[int]] = []
     batch_bytes = 0
     rows = files.exclude(source=None).order_by("name")
-    for pk, readings, size_bytes in rows.values_list("pk", "readings", "source__size_bytes"):
+    for pk, size_bytes in rows.values_list("pk", "source__size_bytes"):
         if not batches or len(batches[-1]) == JOB_FILES or batch_bytes + size_bytes > JOB_BYTES:
             batches.append([])
             batch_bytes = 0
-        batches[-1].append((pk, readings))
+        batches[-1].append(pk)
         batch_bytes += size_bytes
-    for batch in batches:
-        ids, (first, readings) = [pk for pk, _ in batch], batch[0]
-        UploadedFile.objects.filter(pk__in=ids).update(
-            readings=F("readings") + 1, state=UploadedFile.State.WAITING, reason=""
-        )
-        subject = f"upload {upload.pk} from file {first} reading {readings + 1}"
-        ledger.enqueue(Job.Kind.READ, subject, upload=upload, items=ids)
+    return batches
 
 
 def used_bytes(owner: User) -> int:

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -23,8 +23,11 @@ ASKED_AT_ONCE = 10
 
 
 def upload_or_404(request: HttpRequest, pk: int) -> Upload:
-    own = Q() if request.user.is_superuser else Q(owner=request.user.pk)
-    return get_object_or_404(Upload.objects.filter(own), pk=pk)
+    return get_object_or_404(_uploads_of(request), pk=pk)
+
+
+def _uploads_of(request: HttpRequest) -> QuerySet[Upload]:
+    return Upload.objects.filter(Q() if request.user.is_superuser else Q(owner=request.user.pk))
 
 
 @require_safe
@@ -32,7 +35,10 @@ def upload_or_404(request: HttpRequest, pk: int) -> Upload:
 def new(request: HttpRequest) -> HttpResponse:
     own = Q(owner=request.user.pk) | (Q(owner=None) if request.user.is_superuser else Q())
     recent = Upload.objects.filter(own, file_count__gt=0, data_set=False).order_by("-pk")[:10]
-    return render(request, "uploads/new.html", {"recent": recent})
+    # Their frames were counted once, and are not until someone says when they were taken.
+    undated = UploadedFile.objects.filter(accepted=True, state__in=UploadedFile.ASKING)
+    asking = _uploads_of(request).filter(pk__in=undated.values("upload")).order_by("pk")
+    return render(request, "uploads/new.html", {"recent": recent, "asking": asking})
 
 
 @require_POST

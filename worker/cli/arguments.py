@@ -121,6 +121,9 @@ def build_parser() -> argparse.ArgumentParser:
     train.add_argument("--fold", type=int, choices=range(5), default=0, help="the fifth to test on")
     train.add_argument("--steps", type=_count, help="for aurora recipes: batches to train on")
     train.add_argument("--output", type=_new_file, metavar="FILE", help="also save the model here")
+    train.add_argument(
+        "--with-pictures", action="store_true", help="keep the training frames' pictures in FILE"
+    )
 
     evaluate = command(
         "evaluate", "scoring:evaluate", "nothing", "score a model on labelled frames"

@@ -10,10 +10,9 @@ from webapp.jobs.models import Job
 from webapp.uploads import receiving
 from webapp.uploads.models import Upload
 from webapp.uploads.progress import jobs_of, progress_of
-from webapp.uploads.questions import open_questions
 from worker.cli.files import Report
 from worker.cli.intake import Intake
-from worker.cli.pitching_in import do_one_job, helpers_for
+from worker.cli.pitching_in import do_one_job, helpers_for, settle
 from worker.cli.watching import watch
 
 
@@ -32,19 +31,17 @@ def run(options: Namespace) -> int:
 
 def _import_once(intake: Intake) -> None:
     failed_before = list(Job.objects.filter(state=Job.State.FAILED).values_list("pk", flat=True))
-    upload = Upload.objects.create(owner=intake.owner, names_its_camera=intake.names_a_camera)
+    upload = Upload.objects.create(owner=intake.owner, **intake.said_in_advance)
     files = list(intake.files())
     with helpers_for(sum(file.size_bytes for file in files)):
         intake.receive(upload, files)
         receiving.submit(upload)
         _work(upload, intake.report)
-        if intake.names_a_camera and not open_questions(upload):
-            intake.report.note("The camera options were not used: no file here needs them.")
         intake.answer_questions(upload)
         # Whatever stopped an earlier import may have been mended.
         ledger.retry(jobs_of(upload).filter(pk__in=failed_before))
         _work(upload, intake.report)
-        _settle_adjoining(upload)
+        _settle_cameras(upload)
     intake.report_outcome(upload)
 
 
@@ -54,9 +51,6 @@ def _work(upload: Upload, report: Report) -> None:
         do_one_job(Night.objects.filter(uploads=upload), upload.jobs.all())
 
 
-def _settle_adjoining(upload: Upload) -> None:
-    """An event that runs through noon changes the night on its other side too."""
-    ids = [pk for night in upload.nights.all() for pk in (night.pk, *night.adjoining_ids())]
-    nights = Night.objects.filter(pk__in=ids)
-    while nights.unsettled().exclude(jobs__state=Job.State.FAILED).exists():
-        do_one_job(nights, Job.objects.none())
+def _settle_cameras(upload: Upload) -> None:
+    """An event that runs through noon, or a newly given clock, changes other nights too."""
+    settle(Night.objects.filter(camera__in=upload.files.values("camera")))

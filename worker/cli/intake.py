@@ -11,13 +11,14 @@ from classifier.readers.limits import UnreadableFileError, is_machine_fault
 from classifier.readers.names import folder_kind
 from webapp import blobs
 from webapp.accounts.models import User
-from webapp.archive.templatetags.units import hours, percent
+from webapp.archive.wording import result_line
 from webapp.jobs.models import Job
 from webapp.uploads import receiving
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.progress import jobs_of
 from webapp.uploads.questions import CameraForm, open_questions
 from worker.cli.files import Report, as_text, files_under
+from worker.cli.unused_options import unused_options
 
 COPYING_AT_ONCE = 4
 FILES_A_TRANSACTION = 100
@@ -40,8 +41,13 @@ class Intake:
     answered_for: set[tuple[str, ...]] = field(default_factory=set)
 
     @property
-    def names_a_camera(self) -> bool:
-        return any(getattr(self.options, name) for name in CAMERA_OPTIONS)
+    def said_in_advance(self) -> dict[str, object]:
+        """The columns of an upload that record these options."""
+        return {
+            "names_its_camera": any(getattr(self.options, name) for name in CAMERA_OPTIONS),
+            "clock_zone": self.options.clock_zone or "",
+            "date_order": self.options.date_order or "",
+        }
 
     def files(self) -> Iterator[LocalFile]:
         for root in self.options.paths:
@@ -126,6 +132,9 @@ class Intake:
     def report_outcome(self, upload: Upload) -> None:
         self.report_files(upload)
         note = self.report.note
+        if not open_questions(upload):
+            for sentence in unused_options(self.options, upload):
+                note(sentence)
         for night in upload.nights.filter(summary__isnull=False).order_by("date", "camera"):
             for frame in night.odd_frames():
                 note(f"{frame.source.name}: set aside: not the size of the night's other frames")
@@ -135,9 +144,7 @@ class Intake:
                     f"{night}: frames of a dark sky are dated when the Sun was up. "
                     "Check the clock's zone and the sign of the longitude."
                 )
-            occurrence = "unknown" if summary.occurrence is None else percent(summary.occurrence)
-            usable = hours(summary.usable_hours)
-            note(f"{night}: {summary.frames} frames, {usable} usable, occurrence {occurrence}")
+            note(f"{night}: {result_line(summary)}")
 
 
 def _needs(form: CameraForm) -> str:

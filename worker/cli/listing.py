@@ -1,5 +1,6 @@
 """Commands that print the archive's tables."""
 
+import logging
 import sys
 from argparse import Namespace
 
@@ -8,9 +9,11 @@ from webapp.api.exports import build_table
 from webapp.archive.models import Night
 from webapp.climatology.selection import ClimatologyFilter
 from webapp.downloads import write_table
+from webapp.jobs import workers
 from webapp.tables import write_csv
 from webapp.training import registry
 from webapp.training.models import ModelVersion
+from worker.cli.pitching_in import settle
 
 
 def export(options: Namespace) -> None:
@@ -18,6 +21,11 @@ def export(options: Namespace) -> None:
     for name, errors in form.errors.items():
         raise DataError(f"--{name.replace('_', '-')}: {errors[0]}")
     unsettled = nights.filter(camera__station__simulated=options.simulated).unsettled()
+    if unsettled.exists() and not workers.alive().exists():
+        # After an upgrade, for example. Nobody else would bring these numbers up to date.
+        print(f"Processing {unsettled.count()} night(s) first...", file=sys.stderr)
+        logging.getLogger("worker").setLevel(logging.WARNING)
+        settle(nights)
     if waiting := unsettled.count():
         print(
             f"Still being processed, so missing or out of date here: {waiting} night(s).",

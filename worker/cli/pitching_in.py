@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from threadpoolctl import threadpool_limits
 
 from webapp.archive.models import Night
+from webapp.archive.models.nights import NightQuerySet
 from webapp.jobs import workers
 from webapp.jobs.models import Job
 from worker import sweeper
@@ -23,11 +24,20 @@ def do_one_job(nights: QuerySet[Night], own: QuerySet[Job]) -> None:
     sweeper.sweep()
     # An interrupted import's files may be what holds these nights up.
     needed = Q(pk__in=own) | Q(night__in=nights) | Q(upload__nights__in=nights)
+    needed |= Q(kind=Job.Kind.REREAD)
     job = Job.objects.filter(needed, state=Job.State.PENDING).order_by("pk").first()
     if job is None:
         time.sleep(sweeper.PAUSE_S)
     elif fault := run_job(job.pk):
         raise OSError(f"{fault}. Nothing is lost: mend that, and run this again")
+
+
+def settle(nights: NightQuerySet) -> None:
+    """Return when these nights' statistics are up to date, or their jobs have failed."""
+    rereading = Job.objects.open().filter(kind=Job.Kind.REREAD)
+    waiting = nights.unsettled().exclude(jobs__state=Job.State.FAILED)
+    while rereading.exists() or waiting.exists():
+        do_one_job(nights, Job.objects.none())
 
 
 @contextmanager

@@ -49,8 +49,9 @@ def _train(data: DataSet, options: Namespace) -> None:
         data, options.recipe, options.with_starter, rival_nights, options.split, options.fold
     )
     pca = PCA_RECIPES.get(plan.recipe)
-    if options.output and pca and sharing.is_made_of_frames({"view": pca.view_name}):
-        raise DataError(f"Train this recipe without --output. {sharing.MADE_OF_FRAMES}")
+    without_pictures = options.output and not options.with_pictures
+    if without_pictures and pca and sharing.is_made_of_frames({"view": pca.view_name}):
+        raise DataError(f"Leave out --output, or add --with-pictures. {sharing.MADE_OF_FRAMES}")
     print(*plan.describe(), sep="\n", file=sys.stderr)
     checkpoints = _checkpoint_folder(plan, options.steps)
     saved, scores, probabilities = carry_out(plan, Run(checkpoints, show_progress, options.steps))
@@ -59,7 +60,7 @@ def _train(data: DataSet, options: Namespace) -> None:
     if options.mistakes:
         draw_mistakes(plan.test, probabilities, options.mistakes)
     if options.output:
-        options.output.write_bytes(sharing.without_pictures(saved))
+        options.output.write_bytes(sharing.without_pictures(saved) if without_pictures else saved)
     print_scores(scores, plan.split)
     print(f"Registered. To use it: nightglow models --activate {version.pk}", file=sys.stderr)
 

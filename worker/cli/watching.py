@@ -69,7 +69,7 @@ class Watcher:
         }
         if new := [file for file in files if file.name not in sorted_already]:
             upload = receiving.feed_upload(owner, self.feed)
-            Upload.objects.filter(pk=upload.pk).update(names_its_camera=self.intake.names_a_camera)
+            Upload.objects.filter(pk=upload.pk).update(**self.intake.said_in_advance)
             self.intake.receive(upload, new)
             receiving.submit(upload)
         self.taken.update(files)

@@ -1,13 +1,17 @@
 """Files -> frames in nights; and archives -> more files to read."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
+
+from django.db.models import QuerySet
 
 from classifier.readers import RawFrame, UnreadableFileError, looks_readable, read_frames
 from classifier.readers.archives import Allowance, LimitError, is_archive, members
 from classifier.readers.counters import Counters, is_a_networks
 from webapp import blobs
 from webapp.archive.models import SourceFile
+from webapp.jobs import ledger
 from webapp.jobs.models import Job
 from webapp.keeping import removal
 from webapp.uploads import receiving
@@ -17,24 +21,42 @@ from webapp.uploads.sorting import Sorter
 from worker.steps import Save
 
 FEED_NAMES = 500
+NO_COUNTERS = Counters([])
 
 
 def run(job: Job) -> Save:
-    upload = Upload.objects.get(jobs=job)
-    allowance = receiving.allowance(upload)
-    files = UploadedFile.objects.filter(pk__in=job.items).select_related("source", "camera")
-    plain = not all(map(is_a_networks, files.values_list("name", flat=True)))
-    counters = _counters(upload, upload.created_at, upload.file_count) if plain else Counters([])
-    found = [
-        (f, _examine(f.source, allowance, counters)) for f in files.order_by("name") if f.source
-    ]
+    files = UploadedFile.objects.filter(pk__in=job.items).select_related("source", "upload")
+    if job.attempts == job.attempt_limit and len(job.items) > 1:
+        return lambda: _read_one_by_one(job, files)
+    found: dict[Upload, dict[int, Contents]] = defaultdict(dict)
+    allowances = cache(receiving.allowance)
+    for file in files.order_by("name"):
+        if file.source:
+            upload, plain = file.upload, not is_a_networks(file.name)
+            counters = (
+                _counters(upload, upload.created_at, upload.file_count) if plain else NO_COUNTERS
+            )
+            # An archive that is read again has been paid for.
+            allowance = allowances(upload) if job.kind == Job.Kind.READ else Allowance()
+            found[upload][file.pk] = _examine(file.source, allowance, counters)
 
     def save() -> None:
-        sorter = Sorter(Upload.objects.select_for_update(no_key=True).get(jobs=job))
-        left = set(files.values_list("pk", flat=True))  # their night may have been deleted
-        sorter.sort([(file, contents) for file, contents in found if file.pk in left])
+        for upload in sorted(found, key=lambda upload: upload.pk):
+            sorter = Sorter(Upload.objects.select_for_update(no_key=True).get(pk=upload.pk))
+            # Loaded again: a file's night may have been deleted, or its archive found damaged.
+            left = files.filter(upload=upload).exclude(cause=UploadedFile.Cause.DAMAGED_ARCHIVE)
+            sorter.sort([(file, found[upload][file.pk]) for file in left.order_by("name")])
 
     return save
+
+
+def _read_one_by_one(job: Job, files: QuerySet[UploadedFile]) -> None:
+    """Give each file a job, so that one which kills its worker cannot fail the others."""
+    for file in files:
+        subject = f"of job {job.pk}, file {file.pk}: {file.name[-50:]}"
+        ledger.enqueue(
+            Job.Kind(job.kind), subject, upload_id=job.upload_id, night=job.night, items=[file.pk]
+        )
 
 
 @lru_cache(maxsize=1)
@@ -77,6 +99,7 @@ def _contents(frames: Iterable[RawFrame]) -> Contents:
             if frame.index == 0:
                 contents.origin, contents.dark = frame.origin, frame.dark
                 contents.time_by_order = frame.time_by_order
+                contents.zone_presumed = frame.zone_presumed
     except UnreadableFileError as error:
         contents.problem = str(error)
     return contents

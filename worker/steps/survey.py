@@ -8,11 +8,12 @@ from django.db.models import Count, Max, Q
 from classifier.sky.disc import Disc
 from classifier.sky.disc_finding import find_disc
 from classifier.sky.horizon import sky_share
-from webapp.archive.models import Label, Night, Prediction
+from webapp.archive.models import Highlight, Label, Night, Prediction
 from webapp.archive.pixels import with_pixels
 from webapp.jobs import ledger, workers
 from webapp.jobs.models import Job
 from webapp.keeping import removal
+from webapp.review.models import Removal
 from webapp.training import registry
 from worker.steps import Save
 
@@ -71,13 +72,20 @@ def _usual_size(night: Night) -> tuple[int, int]:
 
 
 def _carry_labels(night: Night) -> None:
-    """From frames that are now set aside for their size, to the copies that count."""
-    for label in Label.objects.filter(frame__in=night.odd_frames()).select_related("frame"):
-        second = label.frame.time.replace(microsecond=0)  # type: ignore[union-attr]
+    """Move what people did to frames that are set aside for their size to the copies that count."""
+    touched = Q(review__isnull=False) | Q(removal__isnull=False) | Q(highlight__pinned=True)
+    for odd in night.odd_frames().filter(touched):
+        second = odd.time.replace(microsecond=0)
         during = night.sky_frames().filter(time__gte=second, time__lt=second + timedelta(seconds=1))
-        if len(during) == 1 and not hasattr(copy := during[0], "review"):
-            label.frame, label.source_id, label.index = copy, copy.source_id, copy.index
-            label.save()
+        if len(during) != 1:
+            continue
+        copy = during[0]
+        if not hasattr(copy, "review") and not hasattr(copy, "removal"):
+            Label.objects.filter(frame=odd).update(frame=copy, source=copy.source, index=copy.index)
+            Removal.objects.filter(frame=odd).update(frame=copy)
+        if (pins := Highlight.objects.filter(frame=odd, pinned=True)).exists():
+            Highlight.objects.filter(frame=copy).delete()
+            pins.update(frame=copy)
 
 
 def _find_disc(night: Night) -> Disc:

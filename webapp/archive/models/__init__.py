@@ -1,5 +1,5 @@
 from webapp.archive.models.cameras import Camera, Station
-from webapp.archive.models.frames import Frame, Label, Prediction, Reel, SourceFile
+from webapp.archive.models.frames import Frame, Label, ParkedPin, Prediction, Reel, SourceFile
 from webapp.archive.models.nights import Night
 from webapp.archive.models.results import Event, Highlight, Movie, NightSummary, NightTally
 from webapp.archive.models.setups import Setup
@@ -14,6 +14,7 @@ __all__ = [
     "Night",
     "NightSummary",
     "NightTally",
+    "ParkedPin",
     "Prediction",
     "Reel",
     "Setup",

@@ -3,6 +3,7 @@ from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 
 from classifier.nights.calendar import night_of, to_utc
@@ -62,31 +63,47 @@ class Station(Place):
     def get_absolute_url(self) -> str:
         return reverse("station", args=[self.code])
 
-    def is_open_to(self, user: User | None) -> bool:
-        """For uploading: its own people, or anyone while it is unused. None is the shell."""
-        if user is None or user.is_superuser or not self.pk:
-            return True
-        unused = not (self.members.exists() or self.cameras.exists())
-        return unused or self.members.contains(user)
+    def is_run_by(self, user: User | None) -> bool:
+        """Whether the user is a member or an admin. None is the shell, which acts as an admin."""
+        return user is None or user.is_superuser or self.members.contains(user)
 
-    def admit(self, user: User | None) -> bool:
-        """The first to upload to a station becomes its first member. Use inside a transaction."""
-        Station.objects.select_for_update(no_key=True).get(pk=self.pk)
-        admitted = self.is_open_to(user)
-        if admitted and user and not user.is_superuser:
-            self.members.add(user)
-        return admitted
+    def takes_cameras_from(self, user: User | None) -> bool:
+        """A station without members is open to everyone, and each guest's cameras are private."""
+        return not self.pk or self.is_run_by(user) or not self.members.exists()
+
+    def camera_of(self, user: User | None, instrument: str, filter_name: str) -> "Camera | None":
+        """The camera of that name that takes this user's files: their own, or else a shared one."""
+        if not self.pk:
+            return None
+        named = self.cameras.taking_files_from(user).filter(
+            instrument=instrument, filter=filter_name
+        )
+        return named.order_by(models.F("owner").asc(nulls_last=True)).first()
 
 
 class CameraQuerySet(models.QuerySet["Camera"]):
     def editable_by(self, user: Visitor) -> Self:
-        return self.filter(station__in=Station.objects.editable_by(user))
+        if not user.is_authenticated:
+            return self.none()
+        if user.is_superuser:
+            return self.all()
+        return self.filter(Q(owner=user) | Q(owner=None, station__in=user.stations.all()))
+
+    def taking_files_from(self, user: User | None) -> Self:
+        """An admin's files never go to a guest's private camera, where the guest would see them."""
+        if user is None or user.is_superuser:
+            return self.filter(Q(owner=None) | Q(owner=user))
+        return self.editable_by(user)
 
 
 class Camera(Place):
     """One instrument and filter at a station. It has coordinates because a file's header wins."""
 
     station = models.ForeignKey(Station, models.PROTECT, related_name="cameras")
+    # A guest of the station, who keeps this camera to themselves. Blank: the members share it.
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, editable=False, related_name="+"
+    )
     instrument = models.CharField(max_length=60)
     filter = models.CharField(max_length=20)
     task_name = models.CharField(
@@ -101,7 +118,14 @@ class Camera(Place):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["station", "instrument", "filter"], name="one_camera")
+            models.UniqueConstraint(
+                fields=["station", "instrument", "filter"],
+                condition=Q(owner=None),
+                name="one_shared_camera",
+            ),
+            models.UniqueConstraint(
+                fields=["station", "instrument", "filter", "owner"], name="one_private_camera"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -17,12 +17,18 @@ class SourceFile(models.Model):
     sha256 = models.CharField(max_length=64)
     name = models.CharField(max_length=600)
     size_bytes = models.BigIntegerField()
+    # It was read to its end without a fault, and so was any archive that it came in.
+    whole = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["sha256", "name"], name="one_source_file")]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def base_name(self) -> str:
+        return self.name.rpartition("/")[2]
 
     def read(self, first: int = 0) -> Iterator[RawFrame]:
         with blobs.open_blob(self.sha256) as stream:
@@ -58,6 +64,10 @@ class Frame(models.Model):
     # Any frames, taken in this order, are a random sample of them.
     lot = models.FloatField(default=draw_lot, db_index=True)
 
+    # Its own id while its file waits to be read again, and otherwise 0. Its time is then in doubt,
+    # and the id lets another frame take that time without breaking `one_frame`.
+    awaits_reading = models.BigIntegerField(default=0)
+
     reel = models.ForeignKey(Reel, models.SET_NULL, null=True, related_name="frames")
 
     # How the night's summary counted it, saved with that summary. Blank: not counted.
@@ -73,7 +83,8 @@ class Frame(models.Model):
         # A night counts frames of one size only, so a copy of another size can wait beside one.
         constraints = [
             models.UniqueConstraint(
-                fields=["night", "time", "height_px", "width_px"], name="one_frame"
+                fields=["night", "time", "height_px", "width_px", "awaits_reading"],
+                name="one_frame",
             )
         ]
         indexes = [
@@ -99,11 +110,22 @@ class Prediction(models.Model):
 
 
 class Label(models.Model):
-    """What a person saw. It knows its pixels, and so outlives a frame that is dated anew."""
+    """What a person saw. It knows its pixels, and so outlives a frame that loses its time."""
 
     frame = models.OneToOneField(Frame, models.SET_NULL, null=True, related_name="review")
+    # Set only while it has no frame.
+    camera = models.ForeignKey("archive.Camera", models.CASCADE, null=True, related_name="+")
     source = models.ForeignKey(SourceFile, models.CASCADE)
     index = models.PositiveIntegerField()
     name = models.CharField(max_length=80)  # a class, several joined by OR, or `unsure`
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
     made_at = models.DateTimeField(default=timezone.now)
+
+
+class ParkedPin(models.Model):
+    """The pin of a frame that has lost its time. The frame gets it back when it is dated again."""
+
+    camera = models.ForeignKey("archive.Camera", models.CASCADE, related_name="+")
+    source = models.ForeignKey(SourceFile, models.CASCADE)
+    index = models.PositiveIntegerField()
+    picture = models.CharField(max_length=64)

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Self
 
 from django.db import models
 from django.db.models import Q
+from django.dispatch import Signal
 from django.urls import reverse
 from django.utils import timezone
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 # No break that may be bridged is longer, so frames further from noon cannot share an event.
 NEAR_NOON = timedelta(hours=1)
+# Sent with `source` and `target` when a change of clock has moved frames between two nights.
+frames_moved = Signal()
 
 
 def under_embargo(date_field: str = "embargo_until") -> Q:
@@ -53,6 +56,8 @@ class Night(models.Model):
     published = models.BooleanField(default=False)
     embargo_until = models.DateField(null=True, blank=True)  # the first day that it is public
     pinned = models.BooleanField(default=False)
+    # It was public until a change of clock brought in frames that were not.
+    held_back = models.BooleanField(default=False)
 
     # Each change counts one up; the other two say which change each step has caught up with.
     revision = models.PositiveIntegerField(default=0)

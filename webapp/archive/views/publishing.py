@@ -50,8 +50,8 @@ def publish(request: HttpRequest, pk: int) -> HttpResponse:
             )
             return redirect(night)
         night.embargo_until = asked
-    night.published = form.cleaned_data["published"]
-    night.save(update_fields=["published", "embargo_until"])
+    night.published, night.held_back = form.cleaned_data["published"], False
+    night.save(update_fields=["published", "embargo_until", "held_back"])
     if night.published and night.embargoed:
         messages.success(request, f"This night will become public on {night.embargo_until}.")
     return redirect(night)
