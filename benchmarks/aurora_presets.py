@@ -10,19 +10,19 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from torch import nn
 
-from classifier import compute
-from classifier.arrays import Array
 from classifier.aurora.augmentation import whole_sky
 from classifier.aurora.fitting import Examples, Trainer
-from classifier.aurora.network import COMPACT, PAPER, CnnTransformer, Reader
+from classifier.aurora.network import COMPACT, PAPER, CnnTransformer, TransformerHead
 from classifier.aurora.preparation import prepare
 from classifier.aurora.recipes import PLANS
+from classifier.common.arrays import Array
+from classifier.models import compute
 from classifier.starters import aurora_examples
 from classifier.starters.aurora_scores import FOLD_GROUPS, FOLDS, accuracies, of_four
 from classifier.starters.building import folders, markdown_table
 from classifier.training.datasets import DataSet
 from classifier.training.loop import show_progress
-from classifier.training.recipes import Run
+from classifier.training.recipes import TrainingOptions
 from classifier.training.splits import folds_by_night
 
 
@@ -36,7 +36,7 @@ def main() -> None:
     examples = Examples(
         data.stack(partial(whole_sky, preset=PAPER)), data.allowed, np.ones(len(data))
     )
-    trainer = Trainer(plan, examples, network, Run(progress=show_progress))
+    trainer = Trainer(plan, examples, network, TrainingOptions(progress=show_progress))
     # A frozen backbone learns nothing, so one pass through it serves every fold.
     if not (work / "maps.npz").exists():
         plain = partial(prepare, size_px=PAPER.size_px, sky_radius=PAPER.sky_radius)
@@ -47,10 +47,10 @@ def main() -> None:
     paper = np.empty(len(data), int)
     for fold in range(FOLDS):
         torch.manual_seed(0)
-        network.reader = Reader(PAPER, network.backbone.channels)
+        network.reader = TransformerHead(PAPER, network.backbone.channels)
         (work / str(fold)).mkdir(exist_ok=True)
         learns = folds[sources] != fold
-        run = Run(work / str(fold), show_progress)
+        run = TrainingOptions(work / str(fold), show_progress)
         replace(trainer, run=run).train_reader(plan.frozen, maps[learns], sources[learns])
         paper[folds == fold] = of_four(compute.infer(network.reader, tested[folds == fold]))
 

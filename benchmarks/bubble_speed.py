@@ -7,13 +7,13 @@ import skimage.transform
 import torch
 
 from benchmarks.tools import report, seconds
-from classifier import compute
-from classifier.arrays import Array
 from classifier.bubbles import neighbours
 from classifier.bubbles.baseline import BATCH_FRAMES, EPOCHS, BaselineModel
 from classifier.bubbles.radon import radon
 from classifier.bubbles.recipes import PCA_RECIPES
 from classifier.bubbles.twodpca import TwoDPCA
+from classifier.common.arrays import Array
+from classifier.models import compute
 from classifier.simulation.airglow import AirglowNight
 from classifier.sky.contrast import resize
 from classifier.training.loop import Schedule, set_loss, train

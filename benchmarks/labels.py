@@ -7,16 +7,16 @@ from time import perf_counter
 import numpy as np
 
 from benchmarks.tools import reference, report
-from classifier.models import Model, load_model
+from classifier.bubbles.task import BUBBLES
+from classifier.models.interface import Model, load_model
 from classifier.simulation.airglow import AirglowNight
 from classifier.simulation.camera import SimulatedCamera
 from classifier.simulation.depletions import BubbleTrain
 from classifier.starters import aurora_examples, starter_path
 from classifier.starters.building import with_interval
-from classifier.tasks import BUBBLES
 from classifier.training.datasets import DataSet
 from classifier.training.evaluation import evaluate
-from classifier.training.recipes import Run, recipes_for
+from classifier.training.recipes import TrainingOptions, recipes_for
 from classifier.training.rehearsal import SimulatedFrame
 from classifier.training.splits import folds_by_night
 
@@ -57,7 +57,7 @@ def curve(pool: DataSet, test: DataSet, with_starter: bool) -> list[tuple[object
     rows: list[tuple[object, ...]] = []
     for count in COUNTS:
         training, started_s = replace(pool, frames=pool.frames[:count]), perf_counter()
-        model = recipe.train(training, Run(with_starter=with_starter))
+        model = recipe.train(training, TrainingOptions(with_starter=with_starter))
         took = f"{perf_counter() - started_s:.0f} s"
         rows.append((len(training), len(set(training.nights)), accuracy(model, test), took))
     return rows

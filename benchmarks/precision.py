@@ -3,10 +3,10 @@
 import numpy as np
 
 from benchmarks.tools import reference, report
-from classifier import compute
 from classifier.aurora.model import AuroraModel
-from classifier.inference import Runner, reduced_type
-from classifier.models import load_model
+from classifier.models import compute
+from classifier.models.inference import Runner, reduced_type
+from classifier.models.interface import load_model
 from classifier.readers import looks_readable, read_frames
 from classifier.sky.disc_finding import find_disc
 from classifier.starters import starter_path

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 
 ROWS_AT_ONCE = 20_000
 TEXT = {

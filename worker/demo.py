@@ -8,7 +8,7 @@ import imagecodecs
 import numpy as np
 from django.db import transaction
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.nights.calendar import night_of
 from classifier.simulation import simulated_name
 from classifier.simulation.airglow import AirglowNight

@@ -18,7 +18,7 @@ from webapp.wsgi import application
 STRANGER_BODY_BYTES = 4 << 20
 
 
-class Doorkeeper(HTTPRequestParser):
+class BodyLimitParser(HTTPRequestParser):
     """Waitress saves a whole body before Django sees it, so a stranger could fill the disk."""
 
     def parse_header(self, header_plus: bytes) -> None:
@@ -40,7 +40,7 @@ def _is_known(headers: dict[str, str]) -> bool:
 
 
 def serve(host: str, port: int) -> None:
-    HTTPChannel.parser_class = Doorkeeper
+    HTTPChannel.parser_class = BodyLimitParser
     # Behind a proxy, the visitor's address and scheme are what that one proxy says.
     proxy = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     waitress.serve(

@@ -4,9 +4,9 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from classifier.arrays import Array
 from classifier.aurora.network import Preset
 from classifier.aurora.preparation import scale_brightness
+from classifier.common.arrays import Array
 from classifier.sky.contrast import stretch, to_grey
 from classifier.sky.disc import Disc, round_mask
 

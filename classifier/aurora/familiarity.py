@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 
 MAX_LANDMARKS = 800
 FAMILIAR_PERCENT = 99

@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from torch import nn
 
-from classifier import compute
-from classifier.arrays import Array, stack_on_disk
 from classifier.aurora.augmentation import augment
 from classifier.aurora.familiarity import MAX_LANDMARKS, Familiarity
 from classifier.aurora.model import AuroraModel
 from classifier.aurora.network import CnnTransformer, Preset
+from classifier.common.arrays import Array, stack_on_disk
+from classifier.models import compute
 from classifier.training.loop import Schedule, set_loss, train
-from classifier.training.recipes import Run
+from classifier.training.recipes import TrainingOptions
 
 BATCH_FRAMES = 32
 MAX_VIEWS_EACH = 8
@@ -30,7 +30,7 @@ class Examples:
 
 
 @dataclass(frozen=True)
-class Plan:
+class FittingPlan:
     preset: Preset
     frozen: Schedule | None
     whole: Schedule | None
@@ -41,14 +41,14 @@ class Plan:
     varies_tone: bool = True
     smoothing: float = 0.05
 
-    def slowed(self, share: float) -> "Plan":
+    def slowed(self, share: float) -> "FittingPlan":
         frozen, whole = (
             stage and replace(stage, learning_rate=share * stage.learning_rate)
             for stage in (self.frozen, self.whole)
         )
         return replace(self, frozen=frozen, whole=whole)
 
-    def with_steps(self, steps: int | None) -> "Plan":
+    def with_steps(self, steps: int | None) -> "FittingPlan":
         """Its last stage made that long."""
         if steps and self.whole:
             return replace(self, whole=replace(self.whole, steps=steps))
@@ -76,7 +76,9 @@ class Memory:
         return nn.functional.cross_entropy(reader(self.maps[chosen]).float(), self.shares[chosen])
 
 
-def fit(plan: Plan, examples: Examples, run: Run, start: AuroraModel | None = None) -> AuroraModel:
+def fit(
+    plan: FittingPlan, examples: Examples, run: TrainingOptions, start: AuroraModel | None = None
+) -> AuroraModel:
     """From ImageNet weights, unless it is given a model to go on from, which it uses up."""
     torch.manual_seed(0)
     network = start.network if start else CnnTransformer(plan.preset, pretrained=True)
@@ -93,10 +95,10 @@ def fit(plan: Plan, examples: Examples, run: Run, start: AuroraModel | None = No
 
 @dataclass
 class Trainer:
-    plan: Plan
+    plan: FittingPlan
     examples: Examples
     network: CnnTransformer
-    run: Run
+    run: TrainingOptions
     memory: Memory | None = None
 
     def train_reader(self, schedule: Schedule, maps: Array, sources: Array) -> None:

@@ -6,15 +6,15 @@ import numpy as np
 import torch
 from scipy.special import softmax
 
-from classifier import compute
-from classifier.arrays import Array
 from classifier.aurora.familiarity import Familiarity
-from classifier.aurora.network import BACKBONES, CnnTransformer, Preset, Reader
+from classifier.aurora.network import BACKBONES, CnnTransformer, Preset, TransformerHead
 from classifier.aurora.preparation import prepare, prepare_stack
-from classifier.explanation import Explanation, MoonAltitudes, as_percent, final_labels
-from classifier.inference import Runner, reduced_type
+from classifier.aurora.task import AURORA
+from classifier.common.arrays import Array
+from classifier.models import compute
+from classifier.models.explanation import Explanation, MoonAltitudes, as_percent, final_labels
+from classifier.models.inference import Runner, reduced_type
 from classifier.sky.disc import Disc
-from classifier.tasks import AURORA
 
 # Between the two likeliest classes, in logits. Reduced precision seldom moves it by more.
 CLOSE_CALL = 0.3
@@ -44,7 +44,7 @@ class AuroraModel:
         self, prepared: Array, moon_altitudes_deg: MoonAltitudes = ()
     ) -> tuple[Array, list[Explanation]]:
         maps = self._quick(prepared)
-        reader = cast(Reader, self._reader.network)
+        reader = cast(TransformerHead, self._reader.network)
         tokens = reader.tokens(compute.to_device(maps).to(self._reader.dtype))
         state = reader.class_state(tokens).requires_grad_()
         logits = reader.head(state)

@@ -7,7 +7,7 @@ import torch
 from timm.models.vision_transformer import Block
 from torch import nn
 
-from classifier.tasks import AURORA
+from classifier.aurora.task import AURORA
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Backbone(nn.Module):
         return maps
 
 
-class Reader(nn.Module):
+class TransformerHead(nn.Module):
     """Feature maps -> logits (N, 6)."""
 
     def __init__(self, preset: Preset, channels: int) -> None:
@@ -89,7 +89,7 @@ class CnnTransformer(nn.Module):
     def __init__(self, preset: Preset, pretrained: bool = False) -> None:
         super().__init__()
         self.backbone = Backbone(preset, pretrained)
-        self.reader = Reader(preset, self.backbone.channels)
+        self.reader = TransformerHead(preset, self.backbone.channels)
 
     def forward(self, prepared: torch.Tensor) -> torch.Tensor:
         logits: torch.Tensor = self.reader(self.backbone(prepared))

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.sky import tensors
 from classifier.sky.contrast import stretch, to_grey
 from classifier.sky.disc import Disc, round_mask

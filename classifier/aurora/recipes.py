@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 
 from classifier.aurora.augmentation import whole_sky
-from classifier.aurora.fitting import Examples, Plan, fit
+from classifier.aurora.fitting import Examples, FittingPlan, fit
 from classifier.aurora.model import AuroraModel
 from classifier.aurora.network import COMPACT, PAPER
+from classifier.models import model_file
 from classifier.starters import starter_path
-from classifier.training import model_file
 from classifier.training.datasets import DataSet
 from classifier.training.loop import Schedule
-from classifier.training.recipes import Recipe, Run
+from classifier.training.recipes import Recipe, TrainingOptions
 from classifier.training.rehearsal import FRAMES_A_CLASS, with_rehearsal
 
 # How often a rehearsed class is drawn, against all the new frames together.
@@ -21,7 +21,7 @@ REHEARSED_WEIGHT, NEVER_SEEN_WEIGHT = 0.025, 0.12
 # The starter's reader moves in small steps, and smaller still where it has classes to keep.
 RATE_SHARE, CAREFUL_RATE_SHARE = 0.4, 0.1
 
-COMPACT_PLAN = Plan(
+COMPACT_PLAN = FittingPlan(
     COMPACT,
     frozen=Schedule(250, 1e-3, weight_decay=0.05),
     whole=Schedule(600, 5e-4, backbone_rate_share=0.3, weight_decay=0.05),
@@ -30,16 +30,16 @@ COMPACT_PLAN = Plan(
 )
 # The paper halves a rate of 0.001, without saying when or for how long it trains.
 PAPER_SCHEDULE = Schedule(3000, 1e-3, halvings=4)
-PAPER_PLAN = Plan(
+PAPER_PLAN = FittingPlan(
     PAPER, frozen=None, whole=PAPER_SCHEDULE, frozen_views=1500, varies_tone=False, smoothing=0
 )
 
 
 @dataclass(frozen=True)
 class AuroraRecipe:
-    plan: Plan
+    plan: FittingPlan
 
-    def train(self, data: DataSet, run: Run) -> AuroraModel:
+    def train(self, data: DataSet, run: TrainingOptions) -> AuroraModel:
         plan, count = self.plan.with_steps(run.steps), len(data)
         weights, start, spared = np.full(count, 1 / count), None, None
         if run.with_starter:

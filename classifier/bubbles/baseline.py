@@ -13,12 +13,12 @@ from scipy.special import softmax
 from torch import nn
 from torch.optim.swa_utils import update_bn
 
-from classifier import compute
-from classifier.arrays import Array
-from classifier.explanation import Explanation, MoonAltitudes, final_labels
+from classifier.bubbles.task import BUBBLES
+from classifier.common.arrays import Array
+from classifier.models import compute
+from classifier.models.explanation import Explanation, MoonAltitudes, final_labels
 from classifier.sky.contrast import resize, stretch, to_grey
 from classifier.sky.disc import Disc
-from classifier.tasks import BUBBLES
 from classifier.training.loop import Progress, Schedule, save_whole, set_loss, steps_done, train
 from classifier.training.splits import folds_by_night
 

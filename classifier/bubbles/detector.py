@@ -6,11 +6,11 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from classifier.arrays import Array
 from classifier.bubbles import neighbours
 from classifier.bubbles.ranking import ComponentRanker
 from classifier.bubbles.twodpca import TwoDPCA
-from classifier.compute import product
+from classifier.common.arrays import Array
+from classifier.models.compute import product
 from classifier.training.metrics import balanced_accuracy
 
 

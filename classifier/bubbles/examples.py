@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.sky.contrast import equalize, to_bytes, to_grey
 from classifier.sky.disc import Disc, round_mask
 from classifier.sky.display import as_jpeg

@@ -4,14 +4,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from classifier.arrays import Array
 from classifier.bubbles import neighbours
 from classifier.bubbles.detector import BubbleDetector
 from classifier.bubbles.examples import pack_thumbnails, unpack_thumbnails
-from classifier.bubbles.views import View, restore_view
-from classifier.explanation import Explanation, MoonAltitudes, as_percent, final_labels
+from classifier.bubbles.features import View, restore_view
+from classifier.bubbles.task import BUBBLES
+from classifier.common.arrays import Array
+from classifier.models.explanation import Explanation, MoonAltitudes, as_percent, final_labels
 from classifier.sky.disc import Disc
-from classifier.tasks import BUBBLES
 
 FITTED_ARRAYS = (
     "eigenvalues_",

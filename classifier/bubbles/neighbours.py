@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import softmax
 
-from classifier.arrays import Array
-from classifier.compute import product
+from classifier.common.arrays import Array
+from classifier.models.compute import product
 
 
 def component_distances(features: Array, references: Array, component: int) -> Array:

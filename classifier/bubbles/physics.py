@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import ndimage, signal
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.sky.contrast import to_grey
 from classifier.sky.layer import LayerMap
 from classifier.sky.lens import Lens

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from scipy import ndimage
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.sky import tensors
 from classifier.sky.contrast import equalize, to_grey
 from classifier.sky.disc import Disc, round_mask

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import sparse
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 
 
 def radon(images: Array, angles: int = 180) -> Array:

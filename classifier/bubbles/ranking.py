@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 
 
 class ComponentRanker(BaseEstimator):

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import safetensors.numpy
 
-from classifier.arrays import Array
 from classifier.bubbles.baseline import INPUT_PX, BaselineModel
 from classifier.bubbles.detector import BubbleDetector
 from classifier.bubbles.examples import thumbnail, unpack_thumbnails
+from classifier.bubbles.features import PAPER_SIZE_PX, PIXEL_VIEWS, View, restore_view
 from classifier.bubbles.model import BubbleModel
-from classifier.bubbles.views import PAPER_SIZE_PX, PIXEL_VIEWS, View, restore_view
+from classifier.common.arrays import Array
+from classifier.models import model_file
 from classifier.sky.disc import Disc
 from classifier.starters import BUBBLE_EXAMPLES, starter_path
-from classifier.training import model_file
 from classifier.training.datasets import DataSet
-from classifier.training.recipes import Recipe, Run
+from classifier.training.recipes import Recipe, TrainingOptions
 from classifier.training.rehearsal import with_rehearsal
 
 STARTER_EXAMPLES = 900
@@ -36,7 +36,7 @@ class PcaRecipe:
     def detector(self) -> BubbleDetector:
         return BubbleDetector(self.ranked, self.max_components)
 
-    def train(self, data: DataSet, run: Run) -> BubbleModel:
+    def train(self, data: DataSet, run: TrainingOptions) -> BubbleModel:
         view, thumbnails = self.view(), []
         shares_view = self.view_name not in PIXEL_VIEWS
         if run.with_starter and not shares_view:
@@ -75,7 +75,7 @@ def _starter_examples() -> tuple[tuple[Array, Array, Array], list[bytes]]:
 class BaselineRecipe:
     architecture: str
 
-    def train(self, data: DataSet, run: Run) -> BaselineModel:
+    def train(self, data: DataSet, run: TrainingOptions) -> BaselineModel:
         model = BaselineModel.untrained(self.architecture, INPUT_PX[self.architecture])
         data = with_rehearsal(data, data.absent_classes) if run.with_starter else data
         model.fit(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from classifier.bubbles.examples import pack_thumbnails, unpack_thumbnails
-from classifier.training import model_file
+from classifier.models import model_file
 
 MADE_OF_FRAMES = (
     "A 2DPCA model of pixels is made of its training frames, and whoever has its file can redraw "

@@ -5,8 +5,8 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from classifier.arrays import Array
 from classifier.bubbles.radon import radon
+from classifier.common.arrays import Array
 from classifier.sky.contrast import equalize
 
 

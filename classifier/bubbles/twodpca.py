@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from classifier.arrays import Array
-from classifier.compute import product
+from classifier.common.arrays import Array
+from classifier.models.compute import product
 
 
 class TwoDPCA(TransformerMixin, BaseEstimator):

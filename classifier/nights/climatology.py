@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.nights import tally
 from classifier.tasks import Task
 

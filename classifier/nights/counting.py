@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.nights.coverage import covered_seconds
-from classifier.nights.events import Event, could_hold_an_event, find_events, inside_events
+from classifier.nights.events import EventSpan, could_hold_an_event, find_events, inside_events
 from classifier.nights.timeline import Timeline
 from classifier.tasks import Task, Thresholds
 
@@ -12,7 +12,7 @@ from classifier.tasks import Task, Thresholds
 @dataclass(frozen=True)
 class CountedFrames:
     timeline: Timeline
-    events: list[Event]  # they may reach beyond the timeline, into the nights beside it
+    events: list[EventSpan]  # they may reach beyond the timeline, into the nights beside it
     countable: Array  # the frames whose time makes up the usable hours
 
     @property

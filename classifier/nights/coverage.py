@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 
 NEAREST_INTERVALS = 9
 # A camera that is set to exactly the longest cadence is still a few seconds late at times.

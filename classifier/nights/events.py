@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.nights.timeline import Timeline
 from classifier.tasks import Task, Thresholds
 
@@ -14,7 +14,7 @@ TOLERANCE_S = 1e-3
 
 
 @dataclass(frozen=True)
-class Event:
+class EventSpan:
     """A limit says why the true start or end may lie further out; it is empty if it was seen."""
 
     start_s: float  # first seen
@@ -24,11 +24,11 @@ class Event:
     end_limit: str
 
 
-def find_events(timeline: Timeline, task: Task, thresholds: Thresholds) -> list[Event]:
+def find_events(timeline: Timeline, task: Task, thresholds: Thresholds) -> list[EventSpan]:
     return _runs(timeline, np.isin(timeline.labels, list(task.event_classes)), thresholds)
 
 
-def inside_events(timeline: Timeline, events: list[Event]) -> Array:
+def inside_events(timeline: Timeline, events: list[EventSpan]) -> Array:
     """Mark the frames that are usable time inside an event, bridged breaks included."""
     inside = np.zeros(len(timeline.times_s), bool)
     for event in events:
@@ -46,13 +46,13 @@ def could_hold_an_event(timeline: Timeline, thresholds: Thresholds) -> Array:
     return inside_events(timeline, _runs(timeline, timeline.usable, thresholds))
 
 
-def _runs(timeline: Timeline, showing: Array, thresholds: Thresholds) -> list[Event]:
+def _runs(timeline: Timeline, showing: Array, thresholds: Thresholds) -> list[EventSpan]:
     seen = np.flatnonzero(showing & timeline.watched)
     times_s, ends_s = timeline.times_s, timeline.ends_s
     breaks_s = times_s[seen[1:]] - ends_s[seen[:-1]]
     runs = np.split(seen, np.flatnonzero(breaks_s > thresholds.bridge_min * 60 + TOLERANCE_S) + 1)
     return [
-        Event(
+        EventSpan(
             start_s=float(times_s[run[0]]),
             last_seen_s=float(times_s[run[-1]]),
             end_s=float(ends_s[run[-1]]),

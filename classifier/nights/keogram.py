@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import ndimage
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.nights.timeline import Timeline
 from classifier.sky.contrast import stretch, to_bytes
 from classifier.sky.lens import Lens

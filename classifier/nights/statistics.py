@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.nights.counting import CountedFrames
 from classifier.nights.sky_state import Sky
 from classifier.tasks import Task

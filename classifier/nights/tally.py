@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import safetensors.numpy
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.nights.calendar import night_start
 from classifier.nights.counting import CountedFrames
 from classifier.sky.magnetic import magnetic_local_hours

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.nights.sky_state import Sky
 
 

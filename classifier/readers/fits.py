@@ -12,7 +12,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.readers.fits_time import DATE_KEYS, Zone, time_in, zone_of
 from classifier.readers.frame import Origin, RawFrame, identifier
 from classifier.readers.limits import DamagedError, UnreadableFileError, check_contents, check_size

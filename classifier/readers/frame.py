@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.readers.stations import known_stations
 
 

@@ -17,7 +17,7 @@ import numpy as np
 import tifffile
 from tifffile import PHOTOMETRIC, TiffFile, TiffPage
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.readers.exif import time_in_tags
 from classifier.readers.frame import RawFrame, without_alpha
 from classifier.readers.limits import DamagedError, UnreadableFileError, check_size

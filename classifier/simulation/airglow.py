@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.simulation.camera import SimulatedCamera
 from classifier.simulation.depletions import BubbleTrain
 from classifier.simulation.heavens import Heavens

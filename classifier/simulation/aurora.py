@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.simulation.camera import SimulatedCamera
 from classifier.simulation.heavens import Heavens
 from classifier.simulation.textures import Texture, log_uniform, sigmoid

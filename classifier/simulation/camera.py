@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.simulation.textures import Texture, any_direction, log_uniform, sigmoid
 from classifier.sky.disc import Disc
 from classifier.sky.lens import Lens

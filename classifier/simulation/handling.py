@@ -4,7 +4,7 @@ import imagecodecs
 import numpy as np
 from skimage.exposure import equalize_adapthist
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.simulation.textures import log_uniform
 from classifier.sky.contrast import resize, stretch, to_bytes
 from classifier.sky.disc import Disc

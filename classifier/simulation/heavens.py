@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.simulation.camera import SimulatedCamera
 from classifier.simulation.textures import Texture, log_uniform
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.simulation.airglow import AirglowNight
 from classifier.simulation.depletions import BubbleTrain
 from classifier.simulation.textures import any_direction, log_uniform, sigmoid

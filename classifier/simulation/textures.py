@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from scipy import ndimage
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 
 TILE_PX = 256
 TILES_PER_SLOPE = 12

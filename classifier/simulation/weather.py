@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.simulation.camera import SimulatedCamera
 from classifier.simulation.textures import Texture, any_direction, log_uniform, sigmoid
 

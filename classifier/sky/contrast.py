@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 
 
 def to_grey(pixels: Array) -> Array:

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 import numpy as np
 from PIL import Image
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy import ndimage
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.sky.contrast import resize, stretch, to_grey
 from classifier.sky.disc import Disc
 

@@ -5,8 +5,8 @@ import io
 import numpy as np
 from PIL import Image
 
-from classifier.arrays import Array
-from classifier.explanation import Explanation
+from classifier.common.arrays import Array
+from classifier.models.explanation import Explanation
 from classifier.sky.contrast import equalize, resize, stretch, to_bytes, to_grey
 from classifier.sky.disc import Disc, round_mask
 from classifier.sky.layer import LayerMap

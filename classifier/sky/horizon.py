@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.sky.disc import Disc
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.sky.lens import EARTH_RADIUS_KM, Lens, layer_position_km
 
 MAP_PX = 161

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.sky.disc import Disc
 
 EARTH_RADIUS_KM = 6371.0

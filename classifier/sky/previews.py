@@ -10,7 +10,7 @@ import imagecodecs
 import numpy as np
 from PIL import Image
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.sky.contrast import to_grey
 from classifier.sky.disc import Disc
 

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from scipy import ndimage
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.sky.disc import Disc, round_mask
 
 

@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage
 
-from classifier.arrays import Array
 from classifier.aurora.augmentation import whole_sky
 from classifier.aurora.network import COMPACT
+from classifier.aurora.task import AURORA
+from classifier.common.arrays import Array
 from classifier.simulation.aurora import AuroraNight, Conditions
 from classifier.simulation.camera import SimulatedCamera
 from classifier.simulation.handling import misjudge, rehandle
@@ -23,7 +24,6 @@ from classifier.simulation.weather import Weather
 from classifier.sky.contrast import stretch
 from classifier.sky.disc import Disc, round_mask
 from classifier.sky.lens import Lens
-from classifier.tasks import AURORA
 from classifier.training.datasets import DataSet, LabelledFrame
 from classifier.training.label_tables import read_table
 from classifier.training.oath import open_oath

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from classifier.arrays import Array
 from classifier.aurora.model import AuroraModel
+from classifier.aurora.task import AURORA
+from classifier.common.arrays import Array
 from classifier.readers import read_frames
 from classifier.sky.disc_finding import find_disc
 from classifier.starters import aurora_examples
 from classifier.starters.building import markdown_table, with_interval
-from classifier.tasks import AURORA
 from classifier.training.datasets import DataSet
 from classifier.training.evaluation import share
 from classifier.training.metrics import calibration_error, confusion_matrix

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage
 
-from classifier.arrays import Array
 from classifier.bubbles import physics
-from classifier.models import Model
+from classifier.bubbles.task import BUBBLES
+from classifier.common.arrays import Array
+from classifier.models.interface import Model
 from classifier.simulation.airglow import LAYER_HEIGHT_KM, NIGHT_HOURS, AirglowNight
 from classifier.simulation.camera import SimulatedCamera
 from classifier.simulation.depletions import BubbleTrain
@@ -19,7 +20,6 @@ from classifier.sky.contrast import resize, to_grey
 from classifier.sky.disc_finding import find_disc
 from classifier.starters.bubble_view import night_for
 from classifier.starters.building import markdown_table, with_interval
-from classifier.tasks import BUBBLES
 from classifier.training import metrics
 from classifier.training.datasets import LabelledFrame
 from classifier.training.evaluation import Score

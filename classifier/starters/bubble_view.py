@@ -7,15 +7,15 @@ import numpy as np
 import torch
 from torch import nn
 
-from classifier import compute
-from classifier.arrays import Array
 from classifier.bubbles.network import FEATURES, MAP_PX, FeatureMaps, ring_weights
 from classifier.bubbles.preparation import SKY_RADIUS, prepare
+from classifier.bubbles.task import BUBBLES
+from classifier.common.arrays import Array
+from classifier.models import compute
 from classifier.simulation.airglow import NIGHT_HOURS, AirglowNight
 from classifier.simulation.handling import misjudge, raise_black, rehandle
 from classifier.simulation.lookalikes import hard_night
 from classifier.sky.contrast import to_bytes
-from classifier.tasks import BUBBLES
 from classifier.training.loop import Progress, Schedule, set_loss, train
 
 RENDERED_PX = 136

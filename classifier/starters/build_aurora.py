@@ -11,19 +11,19 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from classifier.arrays import Array
 from classifier.aurora.fitting import Examples, fit
 from classifier.aurora.model import AuroraModel
 from classifier.aurora.recipes import COMPACT_PLAN
-from classifier.models import save_model
+from classifier.aurora.task import AURORA
+from classifier.common.arrays import Array
+from classifier.models.interface import save_model
 from classifier.starters import aurora_examples, aurora_scores, starter_path
 from classifier.starters.aurora_examples import Example
 from classifier.starters.aurora_scores import CHOSEN_ON, FOLDS
 from classifier.starters.building import fill_card, folders
-from classifier.tasks import AURORA
 from classifier.training.loop import show_progress
 from classifier.training.oath import CREDIT
-from classifier.training.recipes import Run
+from classifier.training.recipes import TrainingOptions
 from classifier.training.splits import folds_by_night
 
 SIMULATED_FRAMES = 3000
@@ -87,7 +87,7 @@ class Build:
             ),
             weights=np.array([weight for _, weight in weighted]),
         )
-        return fit(COMPACT_PLAN, training, Run(checkpoints, show_progress))
+        return fit(COMPACT_PLAN, training, TrainingOptions(checkpoints, show_progress))
 
 
 def main(build: Build) -> None:

@@ -7,10 +7,10 @@ import safetensors.numpy
 
 from classifier.bubbles.detector import BubbleDetector
 from classifier.bubbles.examples import thumbnail
+from classifier.bubbles.features import LearnedView
 from classifier.bubbles.model import BubbleModel
 from classifier.bubbles.preparation import SIZE_PX
-from classifier.bubbles.views import LearnedView
-from classifier.models import load_model, save_model
+from classifier.models.interface import load_model, save_model
 from classifier.sky.disc import Disc
 from classifier.starters import BUBBLE_EXAMPLES, bubble_scores, starter_path
 from classifier.starters.bubble_view import Scenes, new_pupil, simulate_scenes, teach

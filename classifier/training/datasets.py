@@ -7,7 +7,8 @@ from typing import IO
 
 import numpy as np
 
-from classifier.arrays import Array, stack_on_disk
+from classifier.common.arrays import Array, stack_on_disk
+from classifier.models.seen_nights import SeenNights, record_nights
 from classifier.readers import RawFrame, UnreadableFileError, read_frames
 from classifier.sky.contrast import to_grey
 from classifier.sky.disc import Disc
@@ -15,7 +16,6 @@ from classifier.sky.disc_finding import find_disc
 from classifier.sky.horizon import above_horizon
 from classifier.tasks import OR, Task
 from classifier.training.label_tables import DataError
-from classifier.training.seen_nights import SeenNights, record_nights
 
 BATCH_FRAMES = 64
 

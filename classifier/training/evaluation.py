@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.sky.display import cover_picture
 from classifier.training.datasets import DataSet
 from classifier.training.metrics import calibration_error, interval_over_nights

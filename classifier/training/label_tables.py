@@ -9,7 +9,8 @@ from pathlib import Path
 
 from charset_normalizer import from_path
 
-from classifier.tasks import TASKS, Task
+from classifier.tasks import Task
+from classifier.tasks.registry import TASKS
 
 UNSURE = "unsure"
 END = "\x04"  # a last line, which a quote that is never closed would swallow

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from classifier import compute
+from classifier.models import compute
 
 SPARED_MARGIN = 0.5
 

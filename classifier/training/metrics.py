@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 
 RESAMPLES = 1000
 

@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
+from classifier.aurora.task import AURORA
 from classifier.nights.calendar import night_of
 from classifier.readers.stations import known_stations
-from classifier.tasks import AURORA
 from classifier.training.datasets import DataSet, LabelledFrame
 from classifier.training.label_tables import DataError, read_table
 

@@ -5,17 +5,17 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
-from classifier.arrays import Array
-from classifier.models import Model, load_model, save_model
+from classifier.common.arrays import Array
+from classifier.models.interface import Model, load_model, save_model
 from classifier.tasks import Task
 from classifier.training.datasets import DataSet
-from classifier.training.design import Design
 from classifier.training.evaluation import Score, evaluate
 from classifier.training.loop import Progress
+from classifier.training.plan import TrainingPlan
 
 
 @dataclass(frozen=True)
-class Run:
+class TrainingOptions:
     """Recipes that train for long save to the folder `checkpoints`, and resume from it."""
 
     checkpoints: Path | None = None
@@ -25,7 +25,7 @@ class Run:
 
 
 class Recipe(Protocol):
-    def train(self, data: DataSet, run: Run) -> Model: ...
+    def train(self, data: DataSet, run: TrainingOptions) -> Model: ...
 
 
 def recipes_for(task: Task) -> dict[str, Recipe]:
@@ -33,20 +33,22 @@ def recipes_for(task: Task) -> dict[str, Recipe]:
     return recipes
 
 
-def carry_out(design: Design, run: Run) -> tuple[bytes, list[Score], Array]:
+def train_and_evaluate(
+    plan: TrainingPlan, run: TrainingOptions
+) -> tuple[bytes, list[Score], Array]:
     """The model's file, and its scores and probabilities on the test frames."""
-    recipe = recipes_for(design.training.task)[design.recipe]
-    model = recipe.train(design.training, replace(run, with_starter=design.with_starter))
-    served = load_model(save_model(model, design.recipe))  # its file has less precision
-    probabilities = design.test.stack(served.prepare, served.predict)
-    scores = evaluate(design.test, probabilities)
+    recipe = recipes_for(plan.training.task)[plan.recipe]
+    model = recipe.train(plan.training, replace(run, with_starter=plan.with_starter))
+    served = load_model(save_model(model, plan.recipe))  # its file has less precision
+    probabilities = plan.test.stack(served.prepare, served.predict)
+    scores = evaluate(plan.test, probabilities)
     saved = save_model(
         model,
-        design.recipe,
-        training_data=design.training_data,
-        training_nights=design.training_nights,
-        split=design.split,
-        options={"with_starter": design.with_starter, "steps": run.steps, "labels": design.digest},
+        plan.recipe,
+        training_data=plan.training_data,
+        training_nights=plan.training_nights,
+        split=plan.split,
+        options={"with_starter": plan.with_starter, "steps": run.steps, "labels": plan.digest},
         metrics={"scores": [asdict(score) for score in scores]},
     )
     return saved, scores, probabilities

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.readers import RawFrame
 from classifier.simulation.airglow import NIGHT_HOURS, AirglowNight
 from classifier.simulation.aurora import AuroraNight, Conditions

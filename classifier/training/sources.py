@@ -9,11 +9,12 @@ from datetime import UTC, date
 from pathlib import Path
 from typing import IO
 
+from classifier.aurora.task import AURORA
 from classifier.nights.calendar import night_of
 from classifier.readers import UnreadableFileError
 from classifier.readers.archives import Allowance, is_archive, members, plain_parts
 from classifier.readers.names import STRAY
-from classifier.tasks import AURORA, Task
+from classifier.tasks import Task
 from classifier.training import oath
 from classifier.training.datasets import DataSet, LabelledFrame
 from classifier.training.label_tables import (

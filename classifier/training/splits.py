@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.training.datasets import DataSet
 from classifier.training.label_tables import DataError
 

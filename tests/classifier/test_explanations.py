@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 import torch
 
-from classifier import inference
 from classifier.aurora import model as aurora
+from classifier.aurora.task import AURORA
 from classifier.bubbles.baseline import BaselineModel
-from classifier.models import explain_all, load_model
+from classifier.models import inference
+from classifier.models.interface import explain_all, load_model
 from classifier.sky.contrast import to_grey
 from classifier.starters import starter_path
-from classifier.tasks import AURORA, TASKS
+from classifier.tasks.registry import TASKS
 from tests.support.files import LENS, sky
 
 GREYS = [to_grey(sky(name)) for name in ("event", "empty", "cloudy")]

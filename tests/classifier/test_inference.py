@@ -5,14 +5,14 @@ import pytest
 import torch
 from torch import nn
 
-from classifier import compute, inference
 from classifier.aurora.network import COMPACT, PAPER, CnnTransformer
-from classifier.models import explain_all, load_model
+from classifier.models import compute, inference
+from classifier.models.interface import explain_all, load_model
 from classifier.sky.contrast import percentile, to_grey
 from classifier.sky.disc import Disc
 from classifier.starters import starter_path
 from classifier.starters.aurora_examples import ny_alesund
-from classifier.tasks import TASKS
+from classifier.tasks.registry import TASKS
 from tests.support.files import LENS, sky
 
 GREYS = [to_grey(sky(name)) for name in ("event", "empty", "cloudy")]

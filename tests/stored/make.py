@@ -33,8 +33,8 @@ def tiny_models():
     from classifier.bubbles.baseline import BaselineModel
     from classifier.bubbles.detector import BubbleDetector
     from classifier.bubbles.examples import thumbnail
+    from classifier.bubbles.features import EqualizedView
     from classifier.bubbles.model import BubbleModel
-    from classifier.bubbles.views import EqualizedView
 
     torch.manual_seed(0)
     view, pictures = EqualizedView(24), [sky(name) for name in LABELS * 3]
@@ -102,7 +102,7 @@ def fill_archive(models):
 
 
 def main(target):
-    from classifier.models import load_model, save_model
+    from classifier.models.interface import load_model, save_model
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from classifier.models import load_model
+from classifier.models.interface import load_model
 from tests.stored.make import answers
 from tests.support.processes import Nightglow, fetch
 from tests.support.servers import scaled_out

@@ -9,10 +9,10 @@ from django.conf import settings
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from classifier.common.figures import COLOURS
 from tests.support.archive import ingest, join_station, label, work
 from tests.support.files import DARK_AT_CARIRI, embrace_night, png, sky
 from webapp.archive.models import Frame, Night, Station
-from webapp.figures import COLOURS
 
 ACTIVE = ["event", "event", "empty", "empty"]
 

@@ -7,9 +7,9 @@ import pytest
 from django.db.models import F
 from django.utils.html import strip_tags
 
-from classifier.models import load_model, save_model
+from classifier.aurora.task import AURORA
+from classifier.models.interface import load_model, save_model
 from classifier.starters import starter_path
-from classifier.tasks import AURORA
 from tests.support.archive import ingest, label, submit, work
 from tests.support.files import embrace_night
 from webapp.archive.models import Camera, Frame, Night, Prediction

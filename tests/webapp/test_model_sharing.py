@@ -8,9 +8,9 @@ import pytest
 from classifier.bubbles.examples import thumbnail, unpack_thumbnails
 from classifier.bubbles.model import BubbleModel
 from classifier.bubbles.recipes import PCA_RECIPES
-from classifier.models import load_model, save_model
+from classifier.models import model_file
+from classifier.models.interface import load_model, save_model
 from classifier.starters import starter_path
-from classifier.training import model_file
 from tests.support.archive import body, ingest
 from tests.support.files import LENS, embrace_night, sky
 from webapp.archive.models import Frame

@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from classifier.models import model_file
 from classifier.starters import starter_path
-from classifier.training import model_file
 from tests.support.archive import body, export, ingest, label, work
 from tests.support.files import DARK_AT_CARIRI, embrace_night, zipped
 from webapp import blobs

@@ -2,7 +2,7 @@ import pytest
 from PIL import Image
 
 from classifier.bubbles.examples import unpack_thumbnails
-from classifier.training import model_file
+from classifier.models import model_file
 from tests.support.files import embrace_night, write_folder
 from tests.support.processes import Nightglow, rows
 

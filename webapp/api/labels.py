@@ -5,7 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Field, File, Query, Router, Schema, UploadedFile
 from ninja.errors import HttpError
 
-from classifier.tasks import TASKS
+from classifier.tasks.registry import TASKS
 from webapp.accounts.access import signed_in
 from webapp.api.access import documented, valid
 from webapp.archive.forms import NightFilter

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.nights.counting import CountedFrames, count_frames
 from classifier.nights.keogram import time_axis_s
 from classifier.nights.sky_state import sky_state

@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from classifier.nights.sky_state import Sky
-from classifier.tasks import CLASSES
+from classifier.tasks.registry import CLASSES
 from webapp.archive import events
 from webapp.archive.models import Night, Station
 from webapp.tables import Table

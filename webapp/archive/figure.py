@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import imagecodecs
 import numpy as np
 
+from classifier.common.figures import COLOURS
 from classifier.nights.keogram import WIDTH_PX
 from webapp import blobs
 from webapp.archive import strips
 from webapp.archive.course import SAMPLE, TOO_SHORT, Course
-from webapp.figures import COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from classifier.tasks import CLASSES, TASKS
+from classifier.tasks.registry import CLASSES, TASKS
 from webapp.archive.models import Frame, Night, Station
 
 ANY = ("", "Any")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.sky import display
 from webapp import blobs
 from webapp.archive.models import Frame, Night, SourceFile

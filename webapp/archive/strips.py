@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.nights.keogram import frame_in_each_column, time_axis_s
 from classifier.nights.timeline import Timeline
 

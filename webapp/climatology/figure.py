@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from classifier.common.figures import COLOURS
 from classifier.nights.climatology import MIN_NIGHTS, Cell
 from webapp.climatology.charts import name_of, observed_hours
 from webapp.climatology.selection import Selection
-from webapp.figures import COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -13,7 +13,8 @@ from django.db.models import F, QuerySet
 from classifier.nights import climatology
 from classifier.nights.climatology import MIN_USABLE_HOURS, Cell
 from classifier.nights.tally import COLUMNS, Spans, tally
-from classifier.tasks import TASKS, Task
+from classifier.tasks import Task
+from classifier.tasks.registry import TASKS
 from webapp.archive.forms import NightFilter
 from webapp.archive.models import Camera, Night, NightTally
 from webapp.tables import Table

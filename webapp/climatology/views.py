@@ -11,8 +11,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from classifier.common import figures
 from classifier.nights.climatology import MIN_NIGHTS
-from webapp import blobs, figures
+from webapp import blobs
 from webapp.accounts.access import signed_in
 from webapp.archive.models import Night
 from webapp.archive.views.browsing import offer_stations

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.db import connection
 from django.db.models import Count, F, Q
 
-from classifier.tasks import TASKS
+from classifier.tasks.registry import TASKS
 from webapp import blobs
 from webapp.archive.models import Frame, Night
 from webapp.jobs.models import Job

@@ -10,9 +10,9 @@ from typing import Any
 
 from django.db.models import Max, QuerySet
 
+from classifier.models.seen_nights import SeenNights
 from classifier.tasks import OR
 from classifier.training.label_tables import UNSURE
-from classifier.training.seen_nights import SeenNights
 from webapp.archive.models import Camera, Frame
 from webapp.review.models import Sample
 from webapp.training import registry

@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 
 from classifier.readers.names import parse_name
-from classifier.tasks import TASKS
+from classifier.tasks.registry import TASKS
 from classifier.training.label_tables import DataError, parse_file, parse_index, read_human_labels
 from webapp.accounts.models import User
 from webapp.archive.models import Label, Night

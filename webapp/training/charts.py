@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from classifier.training import model_file
+from classifier.models import model_file
 from webapp import blobs
 
 SHOWN_EIGENVALUES = 30

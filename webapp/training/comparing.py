@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Max
 
-from classifier.tasks import TASKS
+from classifier.tasks.registry import TASKS
 from classifier.training.datasets import DataSet
 from webapp.archive.models import Camera
 from webapp.jobs import ledger

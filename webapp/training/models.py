@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from classifier.tasks import TASKS
+from classifier.tasks.registry import TASKS
 
 
 class ModelVersion(models.Model):

@@ -9,9 +9,9 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Coalesce
 
+from classifier.models import model_file
 from classifier.starters import starter_path
-from classifier.tasks import TASKS
-from classifier.training import model_file
+from classifier.tasks.registry import TASKS
 from webapp import blobs
 from webapp.accounts.models import User
 from webapp.archive.models import Camera, Night

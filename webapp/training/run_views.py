@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from classifier.tasks import TASKS
+from classifier.tasks.registry import TASKS
 from webapp.accounts.access import admin_required
 from webapp.jobs import ledger, workers
 from webapp.jobs.models import Job, Queue

@@ -10,11 +10,11 @@ from django import forms
 from django.db import transaction
 from django.db.models import Count, Min, Sum
 
-from classifier.tasks import TASKS
+from classifier.tasks.registry import TASKS
 from classifier.training import sources
 from classifier.training.datasets import DataSet
-from classifier.training.design import RECIPES, Design, design
 from classifier.training.label_tables import DataError
+from classifier.training.plan import RECIPES, TrainingPlan, plan_training
 from webapp import blobs
 from webapp.archive.models import Camera
 from webapp.jobs import ledger
@@ -86,7 +86,7 @@ class RunForm(forms.Form):
         )
         if self.size_bytes.get(asked["data_set"], 0) <= CHECKED_AT_ONCE_BYTES:
             try:
-                with designed(self.run):
+                with planned(self.run):
                     pass
             except DataError as error:
                 raise forms.ValidationError(f"{str(error).rstrip('.')}.") from error
@@ -113,7 +113,7 @@ def data_sets() -> Any:
 
 
 @contextmanager
-def designed(run: TrainingRun) -> Iterator[Design]:
+def planned(run: TrainingRun) -> Iterator[TrainingPlan]:
     """Raises DataError."""
     task = TASKS[run.task]
     with tempfile.TemporaryDirectory() as scratch:
@@ -125,7 +125,7 @@ def designed(run: TrainingRun) -> Iterator[Design]:
         data = DataSet(task, reviewed, run.cameras and f"Reviewed frames of {run.cameras}")
         if run.files:
             data += sources.open_copy(folder, task)
-        yield design(data, run.recipe, run.with_starter, run.rival.training_nights)
+        yield plan_training(data, run.recipe, run.with_starter, run.rival.training_nights)
 
 
 @transaction.atomic

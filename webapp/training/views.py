@@ -10,9 +10,9 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST, require_safe
 
 from classifier.bubbles import sharing
+from classifier.models import model_file
 from classifier.sky import display
-from classifier.tasks import TASKS
-from classifier.training import model_file
+from classifier.tasks.registry import TASKS
 from webapp import blobs
 from webapp.accounts.access import admin_required, signed_in
 from webapp.archive.models import Camera, Night

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from classifier.readers import Origin
 from classifier.readers.names import folder_kind
-from classifier.tasks import tasks_for
+from classifier.tasks.registry import tasks_for
 from webapp.accounts.models import User
 from webapp.archive.models import Camera, Station
 from webapp.uploads.models import Upload

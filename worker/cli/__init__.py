@@ -7,8 +7,8 @@ import signal
 import sys
 from typing import NoReturn
 
+from classifier.models.model_file import ModelFileError
 from classifier.training.label_tables import DataError
-from classifier.training.model_file import ModelFileError
 from worker.cli.arguments import build_parser
 
 

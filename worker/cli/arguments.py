@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 from zoneinfo import available_timezones
 
-from classifier.tasks import TASKS
+from classifier.tasks.registry import TASKS
 
 DATA_HELP = "a labels CSV, or a folder of class folders"
 BASELINES = ["resnet18", "inception_v3", "vgg16", "vgg19"]

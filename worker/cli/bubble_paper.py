@@ -6,9 +6,9 @@ from dataclasses import astuple, fields
 
 from classifier.bubbles.paper.experiment import Row, run_experiment
 from classifier.bubbles.paper.figures import draw_figures
+from classifier.bubbles.task import BUBBLES
 from classifier.simulation import is_simulated
 from classifier.simulation.labelled_nights import write_labelled_nights
-from classifier.tasks import BUBBLES
 from classifier.training.sources import open_data
 from webapp.tables import write_csv
 

@@ -6,16 +6,16 @@ from itertools import islice
 
 import numpy as np
 
-from classifier.arrays import Array
-from classifier.models import Model, load_model
+from classifier.common.arrays import Array
+from classifier.models.interface import Model, load_model
+from classifier.models.model_file import ModelFileError
 from classifier.readers import Origin
 from classifier.sky.contrast import to_grey
 from classifier.sky.disc_finding import find_disc
 from classifier.sky.ephemeris import sun_and_moon
 from classifier.sky.quality import is_corrupt
 from classifier.starters import starter_path
-from classifier.tasks import TASKS
-from classifier.training.model_file import ModelFileError
+from classifier.tasks.registry import TASKS
 from webapp.tables import write_csv
 from worker.cli.files import Report, frames_under, time_utc
 

@@ -11,8 +11,8 @@ from webapp.uploads import receiving
 from webapp.uploads.models import Upload
 from webapp.uploads.progress import jobs_of, progress_of
 from worker.cli.files import Report
-from worker.cli.intake import Intake
-from worker.cli.pitching_in import do_one_job, helpers_for, settle
+from worker.cli.inline_worker import do_one_job, helpers_for, settle
+from worker.cli.local_upload import LocalUpload
 from worker.cli.watching import watch
 
 
@@ -25,24 +25,24 @@ def run(options: Namespace) -> int:
     elif options.watch and not all(path.is_dir() for path in options.paths):
         report.problem("--watch", "it takes folders that exist")
     else:
-        (watch if options.watch else _import_once)(Intake(options, owner, report))
+        (watch if options.watch else _import_once)(LocalUpload(options, owner, report))
     return report.status
 
 
-def _import_once(intake: Intake) -> None:
+def _import_once(local_upload: LocalUpload) -> None:
     failed_before = list(Job.objects.filter(state=Job.State.FAILED).values_list("pk", flat=True))
-    upload = Upload.objects.create(owner=intake.owner, **intake.said_in_advance)
-    files = list(intake.files())
+    upload = Upload.objects.create(owner=local_upload.owner, **local_upload.said_in_advance)
+    files = list(local_upload.files())
     with helpers_for(sum(file.size_bytes for file in files)):
-        intake.receive(upload, files)
+        local_upload.receive(upload, files)
         receiving.submit(upload)
-        _work(upload, intake.report)
-        intake.answer_questions(upload)
+        _work(upload, local_upload.report)
+        local_upload.answer_questions(upload)
         # Whatever stopped an earlier import may have been mended.
         ledger.retry(jobs_of(upload).filter(pk__in=failed_before))
-        _work(upload, intake.report)
+        _work(upload, local_upload.report)
         _settle_cameras(upload)
-    intake.report_outcome(upload)
+    local_upload.report_outcome(upload)
 
 
 def _work(upload: Upload, report: Report) -> None:

@@ -13,7 +13,7 @@ from webapp.jobs import workers
 from webapp.tables import write_csv
 from webapp.training import registry
 from webapp.training.models import ModelVersion
-from worker.cli.pitching_in import settle
+from worker.cli.inline_worker import settle
 
 
 def export(options: Namespace) -> None:

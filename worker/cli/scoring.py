@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from dataclasses import astuple, fields
 
-from classifier.tasks import TASKS
+from classifier.tasks.registry import TASKS
 from classifier.training import evaluation
 from classifier.training.evaluation import Score
 from classifier.training.sources import open_data

@@ -39,7 +39,7 @@ def worker(options: Namespace) -> None:
     _refuse_unfinished_restore()
     queues, device = options.queues, ""
     if queues != "train":  # that one is mostly idle, and loads torch when it has work
-        from classifier import compute
+        from classifier.models import compute
 
         device = compute.describe()
         queues = queues or ("gpu,cpu" if compute.device().type == "cuda" else "cpu")

@@ -10,13 +10,13 @@ from django.conf import settings
 
 from classifier.bubbles import sharing
 from classifier.bubbles.recipes import PCA_RECIPES
-from classifier.tasks import TASKS
+from classifier.tasks.registry import TASKS
 from classifier.training.datasets import DataSet
-from classifier.training.design import Design, design
 from classifier.training.evaluation import draw_mistakes
 from classifier.training.label_tables import DataError
 from classifier.training.loop import show_progress
-from classifier.training.recipes import Run, carry_out
+from classifier.training.plan import TrainingPlan, plan_training
+from classifier.training.recipes import TrainingOptions, train_and_evaluate
 from classifier.training.sources import open_data
 from webapp.archive.models import Camera
 from webapp.training import registry, stored_frames
@@ -45,7 +45,7 @@ def _reviewed(task: str, codes: list[str]) -> DataSet:
 
 def _train(data: DataSet, options: Namespace) -> None:
     rival_nights = registry.active(options.task).training_nights
-    plan = design(
+    plan = plan_training(
         data, options.recipe, options.with_starter, rival_nights, options.split, options.fold
     )
     pca = PCA_RECIPES.get(plan.recipe)
@@ -54,7 +54,9 @@ def _train(data: DataSet, options: Namespace) -> None:
         raise DataError(f"Leave out --output, or add --with-pictures. {sharing.MADE_OF_FRAMES}")
     print(*plan.describe(), sep="\n", file=sys.stderr)
     checkpoints = _checkpoint_folder(plan, options.steps)
-    saved, scores, probabilities = carry_out(plan, Run(checkpoints, show_progress, options.steps))
+    saved, scores, probabilities = train_and_evaluate(
+        plan, TrainingOptions(checkpoints, show_progress, options.steps)
+    )
     version = registry.register(saved, stored_frames.to_json(plan.test.frames))
     shutil.rmtree(checkpoints)
     if options.mistakes:
@@ -65,7 +67,7 @@ def _train(data: DataSet, options: Namespace) -> None:
     print(f"Registered. To use it: nightglow models --activate {version.pk}", file=sys.stderr)
 
 
-def _checkpoint_folder(plan: Design, steps: int | None) -> Path:
+def _checkpoint_folder(plan: TrainingPlan, steps: int | None) -> Path:
     """Named for the run, so that the same command resumes it and no other does."""
     sizes = [f.path.stat().st_size for f in plan.training.frames if f.path.is_file()]
     run = hashlib.sha256(

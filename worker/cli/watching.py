@@ -12,36 +12,36 @@ from webapp.archive.models import Night
 from webapp.jobs.models import Job
 from webapp.uploads import receiving
 from webapp.uploads.models import Upload, UploadedFile
-from worker.cli.intake import Intake, LocalFile
-from worker.cli.pitching_in import do_one_job
+from worker.cli.inline_worker import do_one_job
+from worker.cli.local_upload import LocalFile, LocalUpload
 
 LOOK_EVERY_S = 2.0
 FILES_AT_ONCE = 500
 UNFINISHED = re.compile(r"(^|/)\.[^/]*$|\.(tmp|part|partial|filepart|crdownload)$", re.IGNORECASE)
 
 
-def watch(intake: Intake) -> NoReturn:
-    intake.report.note("Watching for files. Ctrl-C stops.")
-    watcher = Watcher(intake)
+def watch(local_upload: LocalUpload) -> NoReturn:
+    local_upload.report.note("Watching for files. Ctrl-C stops.")
+    watcher = Watcher(local_upload)
     while True:
         try:
             watcher.look()
         except DatabaseError as error:
-            intake.report.note(f"Waiting for the database: {error}")
+            local_upload.report.note(f"Waiting for the database: {error}")
             connection.close()
             time.sleep(LOOK_EVERY_S)
 
 
 class Watcher:
-    def __init__(self, intake: Intake) -> None:
-        self.intake = intake
+    def __init__(self, local_upload: LocalUpload) -> None:
+        self.local_upload = local_upload
         self.feed = f"watch {time.time_ns()}"  # its own: another run's answers may not hold
         self.last_seen: set[LocalFile] = set()
         self.taken: set[LocalFile] = set()
 
     def look(self) -> None:
-        intake = self.intake
-        seen = {file for file in intake.files() if not UNFINISHED.search(file.name)}
+        local_upload = self.local_upload
+        seen = {file for file in local_upload.files() if not UNFINISHED.search(file.name)}
         # Unchanged since the last look, so probably whole. One that grows later is sent again.
         ready = sorted((seen & self.last_seen) - self.taken, key=lambda file: file.name)
         self.last_seen, self.taken = seen, self.taken & seen
@@ -50,17 +50,17 @@ class Watcher:
             self._take(batch)
         uploads = Upload.objects.filter(feed=self.feed)
         for upload in uploads.order_by("-pk")[:2]:
-            intake.answer_questions(upload)
-            intake.report_outcome(upload)
+            local_upload.answer_questions(upload)
+            local_upload.report_outcome(upload)
         # An earlier run's too: it may have been stopped with work in hand.
-        watched = Upload.objects.filter(feed__startswith="watch", owner=intake.owner)
+        watched = Upload.objects.filter(feed__startswith="watch", owner=local_upload.owner)
         nights = Night.objects.filter(uploads__in=watched)
         next_look_s = time.monotonic() + LOOK_EVERY_S
         while time.monotonic() < next_look_s:
             do_one_job(nights, Job.objects.filter(upload__in=watched))
 
     def _take(self, files: list[LocalFile]) -> None:
-        owner = self.intake.owner
+        owner = self.local_upload.owner
         earlier = receiving.sent_before(
             owner.pk if owner else None, {f.name: f.stamp for f in files}
         )
@@ -69,7 +69,7 @@ class Watcher:
         }
         if new := [file for file in files if file.name not in sorted_already]:
             upload = receiving.feed_upload(owner, self.feed)
-            Upload.objects.filter(pk=upload.pk).update(**self.intake.said_in_advance)
-            self.intake.receive(upload, new)
+            Upload.objects.filter(pk=upload.pk).update(**self.local_upload.said_in_advance)
+            self.local_upload.receive(upload, new)
             receiving.submit(upload)
         self.taken.update(files)

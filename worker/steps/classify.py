@@ -8,8 +8,8 @@ from functools import lru_cache
 import numpy as np
 import safetensors.numpy
 
-from classifier.arrays import Array
-from classifier.models import Model, explain_all, load_model
+from classifier.common.arrays import Array
+from classifier.models.interface import Model, explain_all, load_model
 from classifier.nights.keogram import zenith_cuts
 from classifier.sky import previews
 from classifier.sky.contrast import to_grey

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from classifier.models import Model
+from classifier.models import model_file
+from classifier.models.interface import Model
 from classifier.sky.disc import Disc
-from classifier.training import evaluation, model_file
+from classifier.training import evaluation
 from classifier.training.datasets import DataSet
 from webapp.jobs.models import Job
 from webapp.training import comparing, stored_frames

@@ -13,8 +13,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 import classifier
+from classifier.common import figures
 from classifier.nights.climatology import MIN_NIGHTS
-from webapp import blobs, figures
+from webapp import blobs
 from webapp.archive import exports
 from webapp.archive.models import Label, Night, SourceFile
 from webapp.climatology.figure import draw_climatology

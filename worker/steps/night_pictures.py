@@ -4,7 +4,7 @@ import imagecodecs
 import numpy as np
 import safetensors.numpy
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.nights.keogram import CUT_PX, draw_keogram
 from webapp import blobs
 from webapp.archive.counting import Count

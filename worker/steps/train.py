@@ -9,9 +9,9 @@ from pathlib import Path
 from django.db import transaction
 from django.utils import timezone
 
-from classifier import compute
+from classifier.models import compute
 from classifier.training.label_tables import DataError
-from classifier.training.recipes import Run, carry_out
+from classifier.training.recipes import TrainingOptions, train_and_evaluate
 from webapp import blobs
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
@@ -30,17 +30,17 @@ def run(job: Job) -> Save:
         reporter = Reporter(job, training, Path(folder))
         reporter.fetch_checkpoints()
         try:
-            with runs.designed(training) as design:
-                reporter.say(*design.describe(), f"Device: {compute.describe()}.")
+            with runs.planned(training) as plan:
+                reporter.say(*plan.describe(), f"Device: {compute.describe()}.")
                 watched = replace(
-                    design,
-                    training=replace(design.training, watch=reporter.reading),
-                    test=replace(design.test, watch=reporter.testing),
+                    plan,
+                    training=replace(plan.training, watch=reporter.reading),
+                    test=replace(plan.test, watch=reporter.testing),
                 )
-                saved, scores, _ = carry_out(
-                    watched, Run(Path(folder), reporter.stepped, training.steps)
+                saved, scores, _ = train_and_evaluate(
+                    watched, TrainingOptions(Path(folder), reporter.stepped, training.steps)
                 )
-                held_out = stored_frames.to_json(design.test.frames)
+                held_out = stored_frames.to_json(plan.test.frames)
         except DataError as error:
             raise HopelessError(str(error)) from error
     reporter.say(f"Right on {scores[0].value:.1%} of {len(held_out)} held-out frames.")

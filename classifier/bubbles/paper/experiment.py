@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 import numpy as np
 from sklearn.metrics import precision_recall_fscore_support
 
-from classifier.arrays import Array
 from classifier.bubbles import neighbours
 from classifier.bubbles.baseline import INPUT_PX, BaselineModel
 from classifier.bubbles.detector import BubbleDetector
 from classifier.bubbles.model import BubbleModel
 from classifier.bubbles.recipes import PCA_RECIPES
+from classifier.bubbles.task import BUBBLES
 from classifier.bubbles.twodpca import TwoDPCA
-from classifier.models import Model
-from classifier.tasks import BUBBLES
+from classifier.common.arrays import Array
+from classifier.models.interface import Model
 from classifier.training.datasets import DataSet
 from classifier.training.splits import split_by_frame, split_by_night
 

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 import torch
 
-from classifier import compute
 from classifier.aurora.augmentation import whole_sky
 from classifier.aurora.fitting import Examples, fit
 from classifier.aurora.network import COMPACT, PAPER, CnnTransformer
 from classifier.aurora.recipes import PLANS
-from classifier.models import load_model, save_model
+from classifier.models import compute
+from classifier.models.interface import load_model, save_model
 from classifier.starters import starter_path
 from classifier.training.loop import Schedule
-from classifier.training.recipes import Run
+from classifier.training.recipes import TrainingOptions
 from tests.support.files import LENS, sky
 
 # Made-up labels that the starter would never give, one of them a set.
@@ -37,13 +37,15 @@ def test_it_learns_sets_resumes_and_survives_its_file(tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        trained(Run(tmp_path, interrupt))
+        trained(TrainingOptions(tmp_path, interrupt))
     steps = []
-    resumed, prepared = trained(Run(tmp_path, lambda done, total, _: steps.append((done, total))))
+    resumed, prepared = trained(
+        TrainingOptions(tmp_path, lambda done, total, _: steps.append((done, total)))
+    )
     assert steps == [(2, 2)]
     shares = resumed.predict(prepared)
     assert ALLOWED[[0, 1], shares.argmax(1)].all()
-    np.testing.assert_allclose(trained(Run())[0].predict(prepared), shares, atol=1e-3)
+    np.testing.assert_allclose(trained(TrainingOptions())[0].predict(prepared), shares, atol=1e-3)
     np.testing.assert_allclose(
         load_model(save_model(resumed, "x")).explain(prepared)[0], shares, atol=0.02
     )
@@ -62,7 +64,7 @@ def test_the_paper_preset_is_the_papers_and_learns_end_to_end():
 @pytest.mark.gpu
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 def test_training_on_a_gpu_agrees_with_the_cpu():
-    model, prepared = trained(Run())
+    model, prepared = trained(TrainingOptions())
     assert next(model.network.parameters()).is_cuda
     on_gpu = compute.infer(model.network, prepared)
     assert ALLOWED[[0, 1], on_gpu.argmax(1)].all()

@@ -5,8 +5,8 @@ from classifier.bubbles import baseline
 from classifier.bubbles.baseline import BaselineModel
 from classifier.bubbles.model import BubbleModel
 from classifier.bubbles.recipes import PCA_RECIPES
-from classifier.models import load_model, save_model
-from classifier.tasks import BUBBLES
+from classifier.bubbles.task import BUBBLES
+from classifier.models.interface import load_model, save_model
 from tests.support.files import LENS, sky
 
 LABELS = np.array(["event", "empty"] * 10)

@@ -5,11 +5,11 @@ from datetime import UTC, date, datetime, timedelta
 import numpy as np
 import pytest
 
+from classifier.bubbles.task import BUBBLES
 from classifier.nights import tally
 from classifier.nights.climatology import Nights, climatology, rates
 from classifier.nights.counting import count_frames
 from classifier.sky.magnetic import magnetic_local_hours
-from classifier.tasks import BUBBLES
 
 PLACE = (-7.0, -37.5)
 DUSK, DAWN = 20, 28  # local hours

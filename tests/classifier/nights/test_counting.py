@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 
+from classifier.aurora.task import AURORA
+from classifier.bubbles.task import BUBBLES
 from classifier.nights.counting import count_frames
 from classifier.nights.coverage import covered_seconds
 from classifier.nights.keogram import CUT_PX, WIDTH_PX, draw_keogram
 from classifier.nights.sky_state import sky_state
 from classifier.nights.statistics import night_statistics, occurrence
 from classifier.sky.ephemeris import SunAndMoon
-from classifier.tasks import AURORA, BUBBLES, tasks_for
+from classifier.tasks.registry import tasks_for
 
 FRAMES = {
     "E": ("event", "usable"),

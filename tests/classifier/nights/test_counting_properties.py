@@ -9,12 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from classifier.aurora.task import AURORA
+from classifier.bubbles.task import BUBBLES
 from classifier.nights import tally
 from classifier.nights.counting import count_frames
 from classifier.nights.coverage import covered_seconds
 from classifier.nights.keogram import CUT_PX, draw_keogram, time_axis_s
 from classifier.nights.statistics import night_statistics, occurrence
-from classifier.tasks import AURORA, BUBBLES
 
 CLOCK = tally.local_clock(date(2024, 3, 9), (-7.0, -37.5))
 NOON_S = CLOCK[0, 0]

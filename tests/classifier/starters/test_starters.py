@@ -2,14 +2,15 @@ import numpy as np
 import pytest
 import skimage.data
 
-from classifier.models import load_model
+from classifier.aurora.task import AURORA
+from classifier.models import model_file
+from classifier.models.interface import load_model
 from classifier.simulation.airglow import AirglowNight
 from classifier.simulation.aurora import AuroraNight, Conditions
 from classifier.simulation.camera import SimulatedCamera
 from classifier.sky.disc import Disc
 from classifier.starters import bubble_scores, starter_path
-from classifier.tasks import AURORA, TASKS
-from classifier.training import model_file
+from classifier.tasks.registry import TASKS
 from tests.support.files import LENS
 
 

@@ -4,7 +4,8 @@ import tarfile
 import numpy as np
 import pytest
 
-from classifier.tasks import AURORA, BUBBLES
+from classifier.aurora.task import AURORA
+from classifier.bubbles.task import BUBBLES
 from classifier.training.evaluation import evaluate
 from classifier.training.label_tables import DataError
 from classifier.training.sources import open_data

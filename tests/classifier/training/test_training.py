@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import torch
 
-from classifier import compute
-from classifier.training import metrics, model_file
+from classifier.models import compute, model_file
+from classifier.training import metrics
 from classifier.training.loop import Schedule, set_loss, train
 from classifier.training.splits import folds_by_night
 

@@ -8,7 +8,8 @@ from django.urls import reverse
 
 from classifier.nights.calendar import night_of, to_utc
 from classifier.readers.dates import DATE_ORDERS
-from classifier.tasks import TASKS, Task
+from classifier.tasks import Task
+from classifier.tasks.registry import TASKS
 from webapp.accounts.models import User, Visitor
 from webapp.archive.models.setups import Setup, between
 

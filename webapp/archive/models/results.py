@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.nights.statistics import occurrence
 from classifier.nights.tally import Spans
 from webapp.archive.models.frames import Frame

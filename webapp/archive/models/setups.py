@@ -5,9 +5,11 @@ from typing import Any
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from classifier.bubbles.task import BUBBLES
 from classifier.sky.disc import Disc
 from classifier.sky.lens import Lens
-from classifier.tasks import BUBBLES, TASKS, Thresholds
+from classifier.tasks import Thresholds
+from classifier.tasks.registry import TASKS
 
 FIRST_NIGHT = date(1950, 1, 1)
 

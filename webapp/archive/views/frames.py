@@ -9,13 +9,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from classifier.arrays import Array
 from classifier.bubbles.examples import unpack_thumbnails
-from classifier.explanation import Explanation
+from classifier.common.arrays import Array
+from classifier.models import model_file
+from classifier.models.explanation import Explanation
 from classifier.sky import display
 from classifier.sky.layer import LayerMap
 from classifier.tasks import MOON_GONE_BELOW_DEG
-from classifier.training import model_file
 from webapp import blobs
 from webapp.archive.models import Frame, Highlight, Label, Prediction
 from webapp.archive.pixels import pixels_of, store_cover

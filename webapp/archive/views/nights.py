@@ -12,9 +12,10 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from classifier.common import figures
 from classifier.nights.keogram import WIDTH_PX
 from classifier.nights.sky_state import Sky
-from webapp import blobs, figures
+from webapp import blobs
 from webapp.archive import events, movies, strips
 from webapp.archive.course import SAMPLE, TOO_SHORT, Course
 from webapp.archive.figure import draw_night

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from classifier.models import model_file
 from classifier.starters import starter_path
-from classifier.training import model_file, splits
+from classifier.training import splits
 from classifier.training.datasets import DataSet
 from classifier.training.label_tables import DataError
 
@@ -37,7 +38,7 @@ RECIPES = {
 
 
 @dataclass(frozen=True)
-class Design:
+class TrainingPlan:
     recipe: str
     training: DataSet
     test: DataSet
@@ -64,14 +65,14 @@ class Design:
         return [learns, f"Split {self.split}.", *self.notes]
 
 
-def design(
+def plan_training(
     data: DataSet,
     recipe: str | None = None,
     with_starter: bool = True,
     rival_nights: Sequence[Sequence[str]] = (),
     split: str = "night",
     fold: int = 0,
-) -> Design:
+) -> TrainingPlan:
     """Raises DataError. Nights that a rival model has not seen are held out first."""
     recipes, notes = RECIPES[data.task.name], []
     recipe = recipe or next(iter(recipes))
@@ -102,6 +103,6 @@ def design(
             )
         notes += [f"No frame is labelled {name} alone." for name in training.absent_classes]
     nights = [*training.station_nights, *inherited]
-    return Design(
+    return TrainingPlan(
         recipe, training, data[chosen.test], chosen.description, with_starter, nights, notes
     )

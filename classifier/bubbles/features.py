@@ -8,12 +8,12 @@ import torch
 from scipy.special import expit
 from skimage.transform import iradon
 
-from classifier import compute
-from classifier.arrays import Array
 from classifier.bubbles import preparation
 from classifier.bubbles.network import FeatureMaps, ring_weights
 from classifier.bubbles.radon import radon
-from classifier.inference import Runner, reduced_type
+from classifier.common.arrays import Array
+from classifier.models import compute
+from classifier.models.inference import Runner, reduced_type
 from classifier.sky.contrast import equalize, resize, to_grey
 from classifier.sky.disc import Disc, round_mask
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import safetensors.numpy
 
-from classifier.arrays import Array
-from classifier.tasks import TASKS
-from classifier.training.seen_nights import SeenNights
+from classifier.common.arrays import Array
+from classifier.models.seen_nights import SeenNights
+from classifier.tasks.registry import TASKS
 
 FORMAT_VERSION = 1
 MAX_BYTES = 1 << 30

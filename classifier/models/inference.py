@@ -11,8 +11,8 @@ import torch
 from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from classifier import compute
-from classifier.arrays import Array
+from classifier.common.arrays import Array
+from classifier.models import compute
 
 BATCH_FRAMES = {"cpu": 32, "cuda": 256}
 STACK_FRAMES = {"cpu": 128, "cuda": 256}

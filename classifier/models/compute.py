@@ -10,7 +10,7 @@ import timm
 import torch
 from torch import nn
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 
 BATCH_FRAMES = 16
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h

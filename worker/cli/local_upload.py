@@ -34,7 +34,7 @@ class LocalFile:
 
 
 @dataclass
-class Intake:
+class LocalUpload:
     options: Namespace
     owner: User | None
     report: Report

@@ -4,14 +4,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from classifier.aurora.task import AURORA
 from classifier.bubbles.baseline import BaselineModel
 from classifier.simulation.camera import SimulatedCamera
 from classifier.sky.disc_finding import find_disc
 from classifier.starters.aurora_examples import ny_alesund
-from classifier.tasks import AURORA, TASKS
+from classifier.tasks.registry import TASKS
 from classifier.training.datasets import DataSet, LabelledFrame
-from classifier.training.design import RECIPES, design
-from classifier.training.recipes import Run, recipes_for
+from classifier.training.plan import RECIPES, plan_training
+from classifier.training.recipes import TrainingOptions, recipes_for
 from classifier.training.rehearsal import SCENES
 
 
@@ -22,9 +23,9 @@ def test_the_site_offers_every_recipe(task):
 
 def test_the_starter_is_never_tested_on_its_own_nights(reference):
     known = ny_alesund(reference)
-    assert not design(known).with_starter
+    assert not plan_training(known).with_starter
     new = LabelledFrame(Path("nya6_20260101_220000_6300_cal.png"), frozenset({"arc"}), "2026-01-01")
-    plan = design(known + DataSet(AURORA, [new]))
+    plan = plan_training(known + DataSet(AURORA, [new]))
     assert (plan.with_starter, plan.test.frames) == (True, [new])
     elsewhere = replace(new, path=Path("20141019_1753_gill_themis19.png"), night="2014-10-19")
     assert not DataSet(AURORA, [elsewhere]).seen_in(plan.training_nights).any()
@@ -33,7 +34,9 @@ def test_the_starter_is_never_tested_on_its_own_nights(reference):
 def test_aurora_classes_without_labels_are_not_forgotten(reference):
     real = ny_alesund(reference)
     only_two = replace(real, frames=[f for f in real.frames if f.label in ("arc", "discrete")][:40])
-    model = recipes_for(AURORA)["compact-frozen"].train(only_two, Run(with_starter=True))
+    model = recipes_for(AURORA)["compact-frozen"].train(
+        only_two, TrainingOptions(with_starter=True)
+    )
     for name in ("cloudy", "moon", "no-aurora"):
         rngs = [np.random.default_rng(seed) for seed in range(900, 912)]
         skies = [SCENES["aurora"](name, SimulatedCamera(rng, 160), rng) for rng in rngs]

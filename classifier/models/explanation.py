@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 from classifier.tasks import Task
 
 # One for each frame, and None where it is unknown. Empty if it is unknown for all of them.

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, Protocol
 
-from classifier.arrays import Array
-from classifier.explanation import Explanation, MoonAltitudes
+from classifier.common.arrays import Array
+from classifier.models import model_file
+from classifier.models.explanation import Explanation, MoonAltitudes
 from classifier.sky.disc import Disc
 from classifier.tasks import Task
-from classifier.training import model_file
 
 
 class Model(Protocol):
@@ -47,7 +47,7 @@ def explain_all(
 
     A frame's Moon altitude is taken only after its picture, so both may come from one stream.
     """
-    from classifier import compute, inference
+    from classifier.models import compute, inference
 
     stacks: Iterator[Array]
     if compute.device().type == "cuda" if on_gpu is None else on_gpu:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.arrays import Array
+from classifier.common.arrays import Array
 
 # The Moon's glare stays in the picture until it is some way down.
 MOON_GONE_BELOW_DEG = -5.0
@@ -55,52 +55,3 @@ class Verdict:
     label: str
     confidence: float
     probabilities: dict[str, float]
-
-
-BUBBLES = Task(
-    name="bubbles",
-    subject="plasma bubbles",
-    classes=("event", "empty", "cloudy"),
-    event_classes=frozenset({"event"}),
-    thresholds=Thresholds(
-        twilight_sun_altitude_deg=-18.0,
-        moon_lit_fraction=0.25,
-        bridge_min=15.0,
-        shortest_event_min=10.0,
-        longest_cadence_min=30.0,
-    ),
-    layer_height_km=250.0,
-    drifts=True,
-    magnetic_time=False,
-)
-AURORA = Task(
-    name="aurora",
-    subject="aurora",
-    classes=("arc", "diffuse", "discrete", "cloudy", "moon", "no-aurora"),
-    event_classes=frozenset({"arc", "diffuse", "discrete"}),
-    thresholds=Thresholds(
-        twilight_sun_altitude_deg=-12.0,
-        moon_lit_fraction=None,
-        bridge_min=3.0,
-        shortest_event_min=1.0,
-        longest_cadence_min=10.0,
-    ),
-    layer_height_km=110.0,
-    drifts=False,
-    magnetic_time=True,
-)
-TASKS = {task.name: task for task in (BUBBLES, AURORA)}
-CLASSES = list(dict.fromkeys(name for task in TASKS.values() for name in task.classes))
-
-BUBBLE_FILTER = "630.0"
-BUBBLES_WITHIN_DEG = 35.0
-AURORA_BEYOND_DEG = 50.0
-
-
-def tasks_for(filter_name: str, latitude_deg: float) -> list[Task | None]:
-    """What such a camera may be for. None is "keep, do not classify"; with several, ask."""
-    if abs(latitude_deg) > AURORA_BEYOND_DEG:
-        return [AURORA]
-    if abs(latitude_deg) <= BUBBLES_WITHIN_DEG:
-        return [BUBBLES if filter_name == BUBBLE_FILTER else None]
-    return [BUBBLES, AURORA, None] if filter_name == BUBBLE_FILTER else [AURORA, None]

@@ -1,0 +1,1 @@
+"""What all models share: their interface, their file, explanations, and running a network."""
