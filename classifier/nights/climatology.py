@@ -14,7 +14,6 @@ from classifier.tasks import Task
 RESAMPLES = 1000
 MIN_NIGHTS = 5  # a cell with fewer shows its hours, and no rate
 MIN_USABLE_HOURS = 2.0  # a night with less cannot be called quiet
-UNUSABLE_CLASSES = ("cloudy", "moon")
 
 Rate = tuple[float | None, float | None, float | None]  # its value, and its 95% interval
 
@@ -138,7 +137,7 @@ def _classes(nights: Nights, task: Task) -> Iterator[Cell]:
     labelled, usable = nights.tallies[:, tally.BY_CLASS], nights.tallies[:, [tally.USABLE]]
     found = rates(nights.dates, labelled, np.broadcast_to(usable, labelled.shape))
     for column, label in enumerate(task.classes):
-        if label not in UNUSABLE_CLASSES:
+        if label not in task.cloud_classes | task.moon_classes:
             yield _cell(found[column], labelled[:, column], usable, by="class", label=label)
 
 

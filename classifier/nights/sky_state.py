@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from classifier.sky.ephemeris import SunAndMoon
-from classifier.tasks import Thresholds
+from classifier.tasks import Task, Thresholds
 
 
 class Sky(StrEnum):
@@ -14,7 +14,9 @@ class Sky(StrEnum):
     CORRUPT = "corrupt"
 
 
-def sky_state(label: str, corrupt: bool, heavens: SunAndMoon, thresholds: Thresholds) -> Sky:
+def sky_state(
+    label: str, corrupt: bool, heavens: SunAndMoon, thresholds: Thresholds, task: Task
+) -> Sky:
     """The first that applies of corrupt, twilight, moon and cloud."""
     if corrupt:
         return Sky.CORRUPT
@@ -22,6 +24,6 @@ def sky_state(label: str, corrupt: bool, heavens: SunAndMoon, thresholds: Thresh
         return Sky.TWILIGHT
     lit_limit = thresholds.moon_lit_fraction
     too_bright = lit_limit is not None and heavens.moon_lit_fraction > lit_limit
-    if label == "moon" or (too_bright and heavens.moon_altitude_deg > 0):
+    if label in task.moon_classes or (too_bright and heavens.moon_altitude_deg > 0):
         return Sky.MOON
-    return Sky.CLOUD if label == "cloudy" else Sky.USABLE
+    return Sky.CLOUD if label in task.cloud_classes else Sky.USABLE

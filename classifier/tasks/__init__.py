@@ -29,6 +29,8 @@ class Task:
     subject: str  # what an event is, in a sentence
     classes: tuple[str, ...]
     event_classes: frozenset[str]
+    cloud_classes: frozenset[str]  # the labels which say that cloud hides the sky
+    moon_classes: frozenset[str]  # the labels which say that moonlight hides it
     thresholds: Thresholds
     layer_height_km: float
     drifts: bool  # its events are depletions, with a drift, a depth and a width
@@ -43,7 +45,7 @@ class Task:
         # The floor leaves something to share out when a ruled-out class had everything.
         shares = np.maximum(probabilities.astype(np.float64), 1e-30)
         if moon_altitude_deg is not None and moon_altitude_deg < MOON_GONE_BELOW_DEG:
-            shares[np.array(self.classes) == "moon"] = 0
+            shares[np.isin(self.classes, list(self.moon_classes))] = 0
         shares /= shares.sum()
         by_class = dict(zip(self.classes, shares.round(4).tolist(), strict=True))
         label = self.classes[int(shares.argmax())]

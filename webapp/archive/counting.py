@@ -114,7 +114,7 @@ def _judged(
             reviewed = said in classes
             label = said if reviewed else label
             above = SunAndMoon(row.sun_altitude_deg, row.moon_altitude_deg, row.moon_lit_fraction)
-            sky = sky_state(label, row.corrupt, above, thresholds).value
+            sky = sky_state(label, row.corrupt, above, thresholds, night.camera.task).value
             rows.append(row)
             judged.append((row.time.timestamp(), label, sky, reviewed))
     return rows, judged

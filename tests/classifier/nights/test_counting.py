@@ -133,8 +133,8 @@ def test_a_cloudy_night_is_not_a_quiet_one():
     ],
 )
 def test_sky_state(task, label, heavens, expected):
-    assert sky_state(label, False, SunAndMoon(*heavens), task.thresholds) == expected
-    assert sky_state(label, True, SunAndMoon(*heavens), task.thresholds) == "corrupt"
+    assert sky_state(label, False, SunAndMoon(*heavens), task.thresholds, task) == expected
+    assert sky_state(label, True, SunAndMoon(*heavens), task.thresholds, task) == "corrupt"
 
 
 def test_a_moon_well_below_the_horizon_rules_its_class_out():
