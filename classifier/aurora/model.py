@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from classifier.aurora.familiarity import Familiarity
 from classifier.aurora.network import BACKBONES, CnnTransformer, Preset, TransformerHead
-from classifier.aurora.preparation import prepare, prepare_stack
+from classifier.aurora.preparation import prepare
 from classifier.aurora.task import AURORA
 from classifier.common.arrays import Array
 from classifier.models import compute
@@ -32,10 +32,6 @@ class AuroraModel:
 
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         return prepare(pixels, disc, self.preset.size_px, self.preset.sky_radius)
-
-    def prepare_stack(self, greys: Array, disc: Disc) -> Array:
-        stack = torch.tensor(greys, device=compute.device())
-        return prepare_stack(stack, disc, self.preset.size_px, self.preset.sky_radius).cpu().numpy()
 
     def predict(self, prepared: Array) -> Array:
         return self._shares(self._checked(prepared, self._reader(self._quick(prepared))))

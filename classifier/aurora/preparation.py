@@ -1,10 +1,8 @@
 """What the aurora network is shown: the sky alone, in grey, scaled to 0-1."""
 
 import numpy as np
-import torch
 
 from classifier.common.arrays import Array
-from classifier.sky import tensors
 from classifier.sky.contrast import stretch, to_grey
 from classifier.sky.disc import Disc, round_mask
 
@@ -14,14 +12,6 @@ CLIP_PERCENT = 0.3
 def prepare(pixels: Array, disc: Disc, size_px: int, sky_radius: float) -> Array:
     """(1, size_px, size_px) float32."""
     return scale_brightness(disc.inner(sky_radius).crop(to_grey(pixels), size_px))[None]
-
-
-def prepare_stack(greys: torch.Tensor, disc: Disc, size_px: int, sky_radius: float) -> torch.Tensor:
-    """The same for (N, H, W), where the tensor lies."""
-    squares = tensors.crop(greys, disc.inner(sky_radius), size_px)
-    mask = tensors.mask_for(squares)
-    low, high = (tensors.percentile(squares, mask, p) for p in (CLIP_PERCENT, 100 - CLIP_PERCENT))
-    return (((squares - low) / torch.where(high > low, high - low, 1)).clip(0, 1) * mask)[:, None]
 
 
 def scale_brightness(square: Array) -> Array:

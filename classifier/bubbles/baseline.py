@@ -44,9 +44,6 @@ class BaselineModel:
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         return stretch(resize(to_grey(pixels), self.size_px, self.size_px))[None]
 
-    def prepare_stack(self, greys: Array, disc: Disc) -> Array:
-        return np.stack([self.prepare(grey, disc) for grey in greys])
-
     def predict(self, prepared: Array) -> Array:
         return np.asarray(softmax(compute.infer(self.network, prepared), axis=1))
 

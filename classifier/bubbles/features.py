@@ -33,9 +33,6 @@ class View:
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         return resize(to_grey(pixels), self.size_px, self.size_px)
 
-    def prepare_stack(self, greys: Array, disc: Disc) -> Array:
-        return np.stack([self.prepare(grey, disc) for grey in greys])
-
     def maps(self, prepared: Array) -> Array:
         return prepared
 
@@ -99,10 +96,6 @@ class LearnedView(View):
 
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         return preparation.prepare(pixels, disc)
-
-    def prepare_stack(self, greys: Array, disc: Disc) -> Array:
-        stack = torch.tensor(greys, device=compute.device())
-        return preparation.prepare_stack(stack, disc).cpu().numpy()
 
     def maps(self, prepared: Array) -> Array:
         """The mean over four turns and their mirror images, which steadies the verdict."""

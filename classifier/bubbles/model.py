@@ -38,9 +38,6 @@ class BubbleModel:
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         return self.view.prepare(pixels, disc)
 
-    def prepare_stack(self, greys: Array, disc: Disc) -> Array:
-        return self.view.prepare_stack(greys, disc)
-
     def predict(self, prepared: Array) -> Array:
         return self._in_task_order(self.detector.predict_proba(self.view.matrices(prepared)))
 

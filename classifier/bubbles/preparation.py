@@ -3,11 +3,9 @@
 from functools import cache
 
 import numpy as np
-import torch
 from scipy import ndimage
 
 from classifier.common.arrays import Array
-from classifier.sky import tensors
 from classifier.sky.contrast import equalize, to_grey
 from classifier.sky.disc import Disc, round_mask
 
@@ -32,19 +30,6 @@ def prepare(pixels: Array, disc: Disc) -> Array:
     contrast = (light - surroundings) / (surroundings + 0.2 * light.mean() + 1e-20)
     channels = np.stack([equalize(sky, mask), 0.5 + 0.5 * np.tanh(contrast / FULL_CONTRAST)])
     return np.where(mask, channels, 0.5).astype(np.float32)
-
-
-def prepare_stack(greys: torch.Tensor, disc: Disc) -> torch.Tensor:
-    """The same for (N, H, W), where the tensor lies."""
-    sky = tensors.median_of_nine(tensors.crop(greys, disc.inner(SKY_RADIUS), SIZE_PX))
-    mask, whole = tensors.mask_for(sky), tensors.crop(greys, disc, 48)
-    light = (sky - tensors.percentile(whole, ~tensors.mask_for(whole), 25)).clip(0) * mask
-    surroundings = tensors.blur(light, BLUR_PX) / sky.new_tensor(_blurred_mask())
-    floor = 0.2 * light.mean((1, 2), keepdim=True) + 1e-20
-    contrast = ((light - surroundings) / (surroundings + floor) / FULL_CONTRAST).tanh()
-    return torch.where(
-        mask, torch.stack([tensors.equalize(sky, mask), 0.5 + 0.5 * contrast], 1), 0.5
-    )
 
 
 def _dark_level(grey: Array, disc: Disc) -> float:

@@ -19,9 +19,6 @@ class Model(Protocol):
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         """One frame, of any size and depth, as the model wants it."""
 
-    def prepare_stack(self, greys: Array, disc: Disc) -> Array:
-        """The same for (N, H, W) at once, on the GPU where it can."""
-
     def predict(self, prepared: Array) -> Array:
         """A stack of prepared frames -> (N, classes) probabilities, in the task's order."""
 
@@ -49,11 +46,8 @@ def explain_all(
     """
     from classifier.models import compute, inference
 
-    stacks: Iterator[Array]
-    if compute.device().type == "cuda" if on_gpu is None else on_gpu:
-        stacks = (model.prepare_stack(s, disc) for s in inference.stacked(greys, overlap=True))
-    else:  # no core is idle, so nothing is gained by decoding ahead
-        stacks = inference.stacked((model.prepare(grey, disc) for grey in greys), overlap=False)
+    overlap = compute.device().type == "cuda" if on_gpu is None else on_gpu
+    stacks = inference.stacked((model.prepare(grey, disc) for grey in greys), overlap)
     altitudes_deg = iter(moon_altitudes_deg)
     for stack in stacks:
         yield from zip(*model.explain(stack, list(islice(altitudes_deg, len(stack)))), strict=True)

@@ -1,4 +1,6 @@
-"""The quick paths give the answers of the plain ones. The GPU's code runs here on any device."""
+"""The quick paths give the answers of the plain ones."""
+
+import threading
 
 import numpy as np
 import pytest
@@ -7,37 +9,36 @@ from torch import nn
 
 from classifier.aurora.network import COMPACT, PAPER, CnnTransformer
 from classifier.models import compute, inference
-from classifier.models.interface import explain_all, load_model
+from classifier.models.interface import load_model
 from classifier.sky.contrast import percentile, to_grey
-from classifier.sky.disc import Disc
 from classifier.starters import starter_path
 from classifier.starters.aurora_examples import ny_alesund
-from classifier.tasks.registry import TASKS
 from tests.support.files import LENS, sky
 
 GREYS = [to_grey(sky(name)) for name in ("event", "empty", "cloudy")]
 
 
-@pytest.fixture(scope="module", params=TASKS)
-def model(request):
-    return load_model(starter_path(request.param).read_bytes())
-
-
-@pytest.mark.parametrize(("zoom", "disc"), [(1, LENS.disc), (3, Disc(150.2, 200.7, 190))])
-def test_preparing_a_stack_matches_preparing_each(model, zoom, disc):
-    noise = np.random.default_rng(0).normal(0, 5, (3, 128 * zoom, 128 * zoom))
-    greys = (np.stack(GREYS).repeat(zoom, 1).repeat(zoom, 2) + noise).astype(np.float32)
-    each = np.stack([model.prepare(grey, disc) for grey in greys])
-    difference = np.abs(model.prepare_stack(greys, disc) - each)
-    assert np.percentile(difference, 99) < 0.002
-
-
-def test_decoding_ahead_keeps_the_order(model, monkeypatch):
+@pytest.mark.parametrize("overlap", [False, True])
+def test_stacks_keep_the_order_of_the_frames(monkeypatch, overlap):
     monkeypatch.setattr(inference, "STACK_BYTES", 2 * GREYS[0].nbytes)
-    ahead, plain = (
-        [p for p, _ in explain_all(model, GREYS, LENS.disc, way)] for way in (True, False)
-    )
-    np.testing.assert_allclose(ahead, plain, atol=0.03)
+    stacks = list(inference.stacked(GREYS, overlap))
+    assert [len(stack) for stack in stacks] == [2, 1]
+    np.testing.assert_array_equal(np.concatenate(stacks), GREYS)
+
+
+def test_with_overlap_the_next_stack_is_prepared_before_it_is_asked_for(monkeypatch):
+    monkeypatch.setattr(inference, "STACK_BYTES", GREYS[0].nbytes)
+    second_prepared = threading.Event()
+
+    def frames():
+        yield GREYS[0]
+        second_prepared.set()
+        yield GREYS[1]
+
+    stacks = inference.stacked(frames(), overlap=True)
+    next(stacks)
+    assert second_prepared.wait(timeout=10)
+    assert len(list(stacks)) == 1
 
 
 @pytest.mark.parametrize("preset", [COMPACT, PAPER], ids=["compact", "paper"])
@@ -85,4 +86,5 @@ def test_percentile(percent):
 def test_a_gpu_gives_the_right_labels():
     model = load_model(starter_path("bubbles").read_bytes())
     assert model.view.runner.dtype == torch.float16
-    assert [shares.argmax() for shares, _ in explain_all(model, GREYS, LENS.disc)] == [0, 1, 2]
+    prepared = np.stack([model.prepare(grey, LENS.disc) for grey in GREYS])
+    assert model.explain(prepared)[0].argmax(1).tolist() == [0, 1, 2]
