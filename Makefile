@@ -46,5 +46,5 @@ bench: $(INSTALLED)
 
 # Resumes from build/starters; delete that to start over.
 starters: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/python -m classifier.starters.build_bubbles build/starters
-	OMP_NUM_THREADS=1 $(BIN)/python -m classifier.starters.build_aurora build/starters
+	OMP_NUM_THREADS=1 $(BIN)/python -m classifier.starters.builds.bubbles build/starters
+	OMP_NUM_THREADS=1 $(BIN)/python -m classifier.starters.builds.aurora build/starters

@@ -17,9 +17,10 @@ from classifier.aurora.preparation import prepare
 from classifier.aurora.recipes import PLANS
 from classifier.common.arrays import Array
 from classifier.models import compute
-from classifier.starters import aurora_examples
-from classifier.starters.aurora_scores import FOLD_GROUPS, FOLDS, accuracies, of_four
-from classifier.starters.building import folders, markdown_table
+from classifier.starters.builds import aurora_examples
+from classifier.starters.builds.arguments import work_and_reference_folders
+from classifier.starters.builds.aurora_scores import FOLD_GROUPS, FOLDS, accuracies, of_four
+from classifier.starters.builds.cards import markdown_table
 from classifier.training.datasets import DataSet
 from classifier.training.loop import show_progress
 from classifier.training.recipes import TrainingOptions
@@ -27,7 +28,7 @@ from classifier.training.splits import folds_by_night
 
 
 def main() -> None:
-    work, reference = folders()
+    work, reference = work_and_reference_folders()
     data = aurora_examples.ny_alesund(reference)
     folds = folds_by_night(data.nights)
     plan, network = PLANS["paper-frozen"], CnnTransformer(PAPER, pretrained=True)

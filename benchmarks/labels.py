@@ -12,8 +12,9 @@ from classifier.models.interface import Model, load_model
 from classifier.simulation.airglow import AirglowNight
 from classifier.simulation.camera import SimulatedCamera
 from classifier.simulation.depletions import BubbleTrain
-from classifier.starters import aurora_examples, starter_path
-from classifier.starters.building import with_interval
+from classifier.starters import starter_path
+from classifier.starters.builds import aurora_examples
+from classifier.starters.builds.cards import with_interval
 from classifier.training.datasets import DataSet
 from classifier.training.evaluation import evaluate
 from classifier.training.recipes import TrainingOptions, recipes_for

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from classifier.starters.building import markdown_table
+from classifier.starters.builds.cards import markdown_table
 from worker.supervisor import core_count
 
 NIGHTGLOW = str(Path(sys.executable).with_name("nightglow"))

@@ -3,7 +3,10 @@ import subprocess
 import sys
 import sysconfig
 import venv
+import zipfile
 from pathlib import Path
+
+import pytest
 
 from tests.support.files import embrace_night, write_folder
 from tests.support.processes import Nightglow, fetch
@@ -11,16 +14,39 @@ from tests.support.processes import Nightglow, fetch
 CHECKOUT = Path(__file__).parent.parent
 
 
-def test_the_wheel_runs_outside_the_checkout(tmp_path):
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
     subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder],
         cwd=CHECKOUT,
         check=True,
     )
+    [path] = folder.glob("*.whl")
+    return path
+
+
+def test_the_wheel_holds_the_starters_but_not_their_builds(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+    packages = {name.partition("/")[0] for name in names if ".dist-info/" not in name}
+    assert packages == {"classifier", "webapp", "worker"}
+    starters = "classifier/starters/"
+    assert {name.removeprefix(starters) for name in names if name.startswith(starters)} == {
+        "__init__.py",
+        "aurora.md",
+        "aurora.ngmodel",
+        "bubble_examples.safetensors",
+        "bubbles.md",
+        "bubbles.ngmodel",
+    }
+
+
+def test_the_wheel_runs_outside_the_checkout(tmp_path, wheel):
     environment = tmp_path / "venv"
     venv.create(environment)
     python = environment / "bin/python"
-    install = ["--python", python, "install", "--no-deps", "--no-index", *tmp_path.glob("*.whl")]
+    install = ["--python", python, "install", "--no-deps", "--no-index", wheel]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True)
     # Borrows the dependencies, which run to gigabytes. The checkout's own .pth file is not read.
     packages = Path(sysconfig.get_path("purelib", vars={"base": environment}))

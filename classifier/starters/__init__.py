@@ -1,4 +1,4 @@
-"""The models that ship with Nightglow, their cards, and the recipes that rebuild them."""
+"""The trained models that ship with Nightglow, and the model cards that describe them."""
 
 from pathlib import Path
 

@@ -9,7 +9,8 @@ from classifier.simulation.airglow import AirglowNight
 from classifier.simulation.aurora import AuroraNight, Conditions
 from classifier.simulation.camera import SimulatedCamera
 from classifier.sky.disc import Disc
-from classifier.starters import bubble_scores, starter_path
+from classifier.starters import starter_path
+from classifier.starters.builds import bubble_scores
 from classifier.tasks.registry import TASKS
 from tests.support.files import LENS
 

@@ -8,7 +8,7 @@ from classifier.aurora.task import AURORA
 from classifier.bubbles.baseline import BaselineModel
 from classifier.simulation.camera import SimulatedCamera
 from classifier.sky.disc_finding import find_disc
-from classifier.starters.aurora_examples import ny_alesund
+from classifier.starters.builds.aurora_examples import ny_alesund
 from classifier.tasks.registry import TASKS
 from classifier.training.datasets import DataSet, LabelledFrame
 from classifier.training.plan import RECIPES, plan_training

@@ -1,21 +1,10 @@
-"""What the two builds share."""
+"""Writing the tables of the starters' model cards."""
 
-import os
 import re
-import sys
 from collections.abc import Iterable
-from pathlib import Path
 
 from classifier.starters import starter_path
 from classifier.training.evaluation import Score
-
-
-def folders() -> tuple[Path, Path]:
-    """The work folder, which is the one argument, and the reference data."""
-    if len(sys.argv) != 2 or not os.environ.get("NIGHTGLOW_REFERENCE_DATA"):
-        sys.exit("Set NIGHTGLOW_REFERENCE_DATA, and give a work folder.")
-    Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
-    return Path(sys.argv[1]), Path(os.environ["NIGHTGLOW_REFERENCE_DATA"])
 
 
 def with_interval(score: Score) -> str:

@@ -12,9 +12,11 @@ from classifier.bubbles.model import BubbleModel
 from classifier.bubbles.preparation import SIZE_PX
 from classifier.models.interface import load_model, save_model
 from classifier.sky.disc import Disc
-from classifier.starters import BUBBLE_EXAMPLES, bubble_scores, starter_path
-from classifier.starters.bubble_view import Scenes, new_pupil, simulate_scenes, teach
-from classifier.starters.building import fill_card, folders, markdown_table
+from classifier.starters import BUBBLE_EXAMPLES, starter_path
+from classifier.starters.builds import bubble_scores
+from classifier.starters.builds.arguments import work_and_reference_folders
+from classifier.starters.builds.bubble_view import Scenes, new_pupil, simulate_scenes, teach
+from classifier.starters.builds.cards import fill_card, markdown_table
 from classifier.training.loop import Schedule, show_progress
 
 PLAIN_SEEDS, HARD_SEEDS = range(8000), range(50_000, 54_000)
@@ -39,7 +41,7 @@ def learn_view(work: Path) -> LearnedView:
 
 
 def main() -> None:
-    work, reference = folders()
+    work, reference = work_and_reference_folders()
     view = learn_view(work)
     examples = _scenes(EXAMPLE_SEEDS[0], work) + _scenes(EXAMPLE_SEEDS[1], work)
     detector = BubbleDetector(max_components=12)

@@ -9,8 +9,8 @@ from classifier.aurora.task import AURORA
 from classifier.common.arrays import Array
 from classifier.readers import read_frames
 from classifier.sky.disc_finding import find_disc
-from classifier.starters import aurora_examples
-from classifier.starters.building import markdown_table, with_interval
+from classifier.starters.builds import aurora_examples
+from classifier.starters.builds.cards import markdown_table, with_interval
 from classifier.training.datasets import DataSet
 from classifier.training.evaluation import share
 from classifier.training.metrics import calibration_error, confusion_matrix

@@ -18,8 +18,8 @@ from classifier.simulation.depletions import BubbleTrain
 from classifier.simulation.handling import raise_black, rehandle
 from classifier.sky.contrast import resize, to_grey
 from classifier.sky.disc_finding import find_disc
-from classifier.starters.bubble_view import night_for
-from classifier.starters.building import markdown_table, with_interval
+from classifier.starters.builds.bubble_view import night_for
+from classifier.starters.builds.cards import markdown_table, with_interval
 from classifier.training import metrics
 from classifier.training.datasets import LabelledFrame
 from classifier.training.evaluation import Score

@@ -17,10 +17,12 @@ from classifier.aurora.recipes import COMPACT_PLAN
 from classifier.aurora.task import AURORA
 from classifier.common.arrays import Array
 from classifier.models.interface import save_model
-from classifier.starters import aurora_examples, aurora_scores, starter_path
-from classifier.starters.aurora_examples import Example
-from classifier.starters.aurora_scores import CHOSEN_ON, FOLDS
-from classifier.starters.building import fill_card, folders
+from classifier.starters import starter_path
+from classifier.starters.builds import aurora_examples, aurora_scores
+from classifier.starters.builds.arguments import work_and_reference_folders
+from classifier.starters.builds.aurora_examples import Example
+from classifier.starters.builds.aurora_scores import CHOSEN_ON, FOLDS
+from classifier.starters.builds.cards import fill_card
 from classifier.training.loop import show_progress
 from classifier.training.oath import CREDIT
 from classifier.training.recipes import TrainingOptions
@@ -129,4 +131,4 @@ def _temperature(probabilities: Array, allowed: Array) -> float:
 
 
 if __name__ == "__main__":
-    main(Build(*folders()))
+    main(Build(*work_and_reference_folders()))
