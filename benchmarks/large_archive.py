@@ -10,9 +10,9 @@ from django.db import connection, transaction
 from classifier.nights.calendar import night_start
 from classifier.nights.keogram import CUT_PX
 from classifier.sky.ephemeris import sun_and_moon
-from webapp import blobs
 from webapp.archive import counting
 from webapp.archive.models import Camera, Frame, Highlight, Night, NightSummary, SourceFile, Station
+from webapp.storage import blobs
 from webapp.training import registry
 
 FIRST_NIGHT = date(2024, 1, 1)

@@ -36,7 +36,7 @@ def start_django(home: Path) -> None:
 
     os.environ.update(NIGHTGLOW_HOME=str(home), DJANGO_SETTINGS_MODULE="webapp.settings")
     django.setup()
-    from webapp.bootstrap import set_up
+    from webapp.maintenance.bootstrap import set_up
 
     set_up()
 

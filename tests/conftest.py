@@ -30,7 +30,7 @@ def reference():
 @pytest.fixture
 def archive(db):
     """An archive as `nightglow setup` leaves it, in this process."""
-    from webapp.bootstrap import add_known_stations
+    from webapp.maintenance.bootstrap import add_known_stations
     from webapp.training.registry import register_starters
 
     add_known_stations()

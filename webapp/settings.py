@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
-from webapp.home import prepare_home, stored_secret_key
+from webapp.storage.home import prepare_home, stored_secret_key
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -41,10 +41,10 @@ INSTALLED_APPS = [
     "webapp.archive",
     "webapp.climatology",
     "webapp.jobs",
-    "webapp.keeping",
     "webapp.review",
     "webapp.training",
     "webapp.uploads",
+    "webapp.storage",
     "ninja",  # so that the API's pages come from here, not from a CDN
     "django.contrib.admin",
     "django.contrib.auth",
@@ -55,7 +55,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "webapp.guards.content_security_policy",
+    "webapp.common.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -63,8 +63,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "webapp.guards.OutagePage",
-    "webapp.keeping.middleware.BrokenFilePage",
+    "webapp.common.middleware.OutagePage",
+    "webapp.maintenance.middleware.BrokenFilePage",
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [
@@ -109,7 +109,10 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", "")
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "webapp.blobs.DurableFolder", "OPTIONS": {"location": HOME / "files"}},
+    "default": {
+        "BACKEND": "webapp.storage.blobs.DurableFolder",
+        "OPTIONS": {"location": HOME / "files"},
+    },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if bucket := env.str("NIGHTGLOW_S3_BUCKET", ""):

@@ -5,7 +5,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from webapp.api.routes import api
-from webapp.jobs import views as jobs
+from webapp.maintenance import views as maintenance
 
 admin.site.site_header = admin.site.site_title = "Nightglow admin"
 
@@ -23,8 +23,8 @@ urlpatterns = [
     path("accounts/", include("webapp.accounts.urls")),
     path("review/", include("webapp.review.urls")),
     path("models/", include("webapp.training.urls")),
-    path("operations/", jobs.operations, name="operations"),
-    path("operations/retry", jobs.retry, name="operations-retry"),
+    path("operations/", maintenance.operations, name="operations"),
+    path("operations/retry", maintenance.retry, name="operations-retry"),
     path("api/", api.urls),
     path("admin/login/", RedirectView.as_view(pattern_name="login", query_string=True)),
     path("admin/", admin.site.urls),

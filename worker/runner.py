@@ -11,11 +11,11 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from webapp import blobs
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
-from webapp.keeping import rebuilding
-from webapp.outages import is_outage
+from webapp.maintenance import rebuilding
+from webapp.storage import blobs
+from webapp.storage.outages import is_outage
 from worker.steps import HopelessError, NoLongerWantedError, Save
 
 log = logging.getLogger(__name__)

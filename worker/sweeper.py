@@ -9,11 +9,10 @@ from typing import NoReturn
 from django.conf import settings
 from django.db import connection, transaction
 
-from webapp import blobs
 from webapp.archive.models import Night
 from webapp.jobs import ledger, workers
 from webapp.jobs.models import Job
-from webapp.keeping import removal
+from webapp.storage import blobs, retention
 from webapp.uploads.models import Upload
 
 log = logging.getLogger(__name__)
@@ -46,7 +45,7 @@ def do_chores() -> None:
     workers.forget_departed()
     _remove_stale_scraps()
     deadline_s = time.monotonic() + CHORES_EVERY_S / 2
-    while removal.collect() and time.monotonic() < deadline_s:
+    while retention.collect() and time.monotonic() < deadline_s:
         pass
 
 

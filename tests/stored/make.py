@@ -117,7 +117,7 @@ def main(target):
         from django.db import connection
 
         from tests.support.archive import export
-        from webapp.keeping.backup import back_up
+        from webapp.maintenance.backup import back_up
 
         expected["tables"] = {table: export(table) for table in ("frames", "nights", "events")}
         (folder / "expected.json").write_text(json.dumps(expected))

@@ -42,11 +42,12 @@ def fill_archive():
     from django.test import Client
 
     call_command("migrate", verbosity=0)
+    from webapp.bootstrap import add_known_stations
+
     from classifier.models import save_model
     from tests.support.archive import ingest, label, work
     from webapp.accounts.models import User
     from webapp.archive.models import Camera, Frame, Prediction, Station
-    from webapp.bootstrap import add_known_stations
     from webapp.training import registry
     from webapp.training.models import ModelVersion
     from webapp.uploads.questions import CameraForm, open_questions

@@ -3,10 +3,10 @@
 import io
 
 from tests.support.processes import rows
-from webapp.archive.exports import TABLES
 from webapp.archive.models import Night, Station
+from webapp.common.tables import write_csv
+from webapp.exports.tables import TABLES
 from webapp.jobs.models import Job
-from webapp.tables import write_csv
 from webapp.uploads import receiving
 from webapp.uploads.models import Upload
 from worker.runner import run_job

@@ -6,14 +6,13 @@ from datetime import timedelta
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from webapp import blobs
-from webapp.keeping import references, removal
-from webapp.keeping.models import Release
+from webapp.storage import blobs, references, retention
+from webapp.storage.models import Release
 
 
 def collect():
     Release.objects.update(at=timezone.now() - timedelta(minutes=1))
-    while removal.collect():
+    while retention.collect():
         pass
 
 

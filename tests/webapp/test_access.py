@@ -10,13 +10,13 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from tests.support.archive import ingest, join_station, label, work
 from tests.support.files import embrace_night, png, sky
-from webapp import guards
 from webapp.accounts.models import Invitation, Token
 from webapp.api.routes import api
 from webapp.archive import movies
 from webapp.archive.models import Night, Setup
 from webapp.climatology import snapshots
 from webapp.climatology.models import Snapshot
+from webapp.common import rate_limits
 from webapp.jobs.models import Job
 from webapp.review.models import Edit, SuspectImport, TableImport
 from webapp.training import comparing, registry
@@ -260,8 +260,8 @@ def test_only_a_starters_examples_are_public(client, night, alice, admin_user):
 
 def test_a_visitors_costly_work_is_rationed(client, as_alice, night, monkeypatch):
     Night.objects.update(published=True)
-    monkeypatch.setattr(guards, "ration", guards.Ration())
-    guards.ration.STOCK_S = 0.001
+    monkeypatch.setattr(rate_limits, "budget", rate_limits.TimeBudget())
+    rate_limits.budget.STOCK_S = 0.001
     url = reverse("night-figure", args=[night.pk, "png"])
     assert [client.get(url).status_code for _ in range(2)] == [200, 429]
     assert (

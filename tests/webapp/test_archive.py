@@ -11,7 +11,7 @@ from tests.support.archive import export, ingest, work
 from tests.support.files import DARK_AT_CARIRI, embrace_night, tiff
 from tests.support.processes import rows
 from webapp.archive.models import Camera, Event, Night
-from webapp.tables import write_csv
+from webapp.common.tables import write_csv
 
 LABELS = ["empty"] * 2 + ["event"] * 4 + ["cloudy"] * 2 + ["empty"] * 2
 

@@ -12,11 +12,11 @@ from kombu import Connection
 from classifier.starters import starter_path
 from tests.support.archive import submit, work
 from tests.support.files import embrace_night
-from webapp import blobs
 from webapp.archive.models import Night, Prediction, SourceFile
 from webapp.jobs import ledger, workers
 from webapp.jobs.models import Job, Worker
 from webapp.jobs.transport import Transport
+from webapp.storage import blobs
 from webapp.training import registry
 from webapp.training.models import ModelVersion
 from worker.runner import run_job, step_for

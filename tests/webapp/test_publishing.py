@@ -11,7 +11,7 @@ from webapp.archive.models import Night, Station
 from webapp.archive.models.nights import frames_moved
 from webapp.climatology import snapshots
 from webapp.climatology.models import Snapshot
-from webapp.keeping import removal
+from webapp.uploads import deletion
 
 PAST, SOON, ASKED, LATE = (date(year, 1, 1) for year in (2001, 2990, 2995, 2999))
 
@@ -116,7 +116,7 @@ def test_a_snapshot_follows_its_nights_embargo_by_every_route(client, as_alice, 
 @pytest.mark.parametrize("until", [None, PAST, LATE])
 def test_a_deleted_night_keeps_its_last_embargo(client, night, snapshot, until):
     Night.objects.update(embargo_until=until)
-    removal.delete_night(night)
+    deletion.delete_night(night)
     assert is_public(client, snapshot) == (until != LATE)
 
 
@@ -127,7 +127,7 @@ def test_a_snapshot_follows_frames_to_another_night(client, night, snapshot, car
     night.frames.update(night=target)
     for _ in range(2):
         frames_moved.send(Night, source=night, target=target)
-    removal.delete_night(night)
+    deletion.delete_night(night)
     assert snapshot.embargo_until == (LATE if carried else ASKED)
     Night.objects.update(embargo_until=None)
     assert is_public(client, snapshot) == carried
@@ -136,7 +136,7 @@ def test_a_snapshot_follows_frames_to_another_night(client, night, snapshot, car
 @pytest.mark.parametrize("gone", ["night", "camera"])
 def test_a_deleted_night_is_still_only_its_owners_to_publish(alice, bob, night, snapshot, gone):
     Snapshot.objects.update(published=False)
-    removal.delete_night(night) if gone == "night" else removal.delete_camera(night.camera)
+    deletion.delete_night(night) if gone == "night" else deletion.delete_camera(night.camera)
     with pytest.raises(snapshots.SnapshotError, match="not yours"):
         snapshots.publish(snapshot, bob)
     snapshots.publish(snapshot, alice)

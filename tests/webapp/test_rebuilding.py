@@ -8,10 +8,10 @@ from django.apps import apps
 from tests.support.archive import body, export, ingest, label, work
 from tests.support.files import embrace_night
 from tests.support.storage import collect, in_use, lose, rot
-from webapp import blobs
 from webapp.archive.models import Highlight, Movie, Night, NightSummary, Reel, SourceFile
 from webapp.jobs.models import Job
-from webapp.keeping import doctor
+from webapp.maintenance import doctor
+from webapp.storage import blobs
 from webapp.training import registry
 from worker.runner import run_job
 from worker.steps import survey
@@ -100,7 +100,7 @@ def test_a_night_that_had_already_failed_mends_itself_after_the_upgrade(night):
     lose(Reel.objects.get().cuts)
     Night.objects.mark_changed()
     Job.objects.filter(pk=work(until=Job.Kind.SUMMARIZE).pk).update(state="failed", attempts=3)
-    import_module("webapp.keeping.migrations.0003_retry_failed_nights").retry(apps, None)
+    import_module("webapp.storage.migrations.0003_retry_failed_nights").retry(apps, None)
     work()
     assert_whole()
 

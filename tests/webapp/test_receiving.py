@@ -9,11 +9,10 @@ from django.utils import timezone
 from classifier.readers import limits
 from tests.support.archive import ingest, outcomes, work
 from tests.support.files import embrace_night, png, sky, zipped
-from webapp import blobs
 from webapp.accounts.models import Token
 from webapp.archive.models import Night, SourceFile
 from webapp.jobs.models import Job
-from webapp.uploads import receiving
+from webapp.storage import blobs
 from webapp.uploads.models import Upload
 
 
@@ -88,7 +87,7 @@ def test_the_quota_counts_each_file_once_and_what_archives_hold(as_alice, alice,
     ingest(bob, {"theirs": b"x" * 60_000})
     url = start(as_alice)
     assert [put(as_alice, url, b"x" * 60_000, name).status_code for name in "a"] == [204]
-    assert receiving.used_bytes(alice) == 60_000
+    assert alice.used_bytes() == 60_000
     assert "quota" in put(as_alice, url, b"y" * 60_000, "b").json()["detail"]
     [(_, reason)] = outcomes(ingest(alice, {"small.zip": zipped({"big": bytes(90_000)})})).values()
     assert "quota" in reason

@@ -7,11 +7,11 @@ import pytest
 from classifier.sky.previews import unpack_reel
 from tests.support.archive import export, ingest, label, outcomes, work
 from tests.support.files import png, sky
-from webapp import blobs
 from webapp.archive.models import Camera, Frame, Highlight, Label, Night
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
-from webapp.keeping import doctor
+from webapp.maintenance import doctor
+from webapp.storage import blobs
 from webapp.uploads import receiving
 from webapp.uploads.models import UploadedFile
 from worker.runner import run_job

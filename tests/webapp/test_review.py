@@ -150,9 +150,11 @@ def test_labels_go_out_and_come_back(as_alice, frames):
 def camera(alice):
     """Its model is wrong about the 15 frames of 60 that it is least sure of."""
     ingest(alice, embrace_night(["empty"] * 60, cadence_min=1))
-    lots = np.random.default_rng(1).random(60)
+    sample_keys = np.random.default_rng(1).random(60)
     for place, frame in enumerate(Frame.objects.order_by("time")):
-        Frame.objects.filter(pk=frame.pk).update(confidence=0.4 + place / 100, lot=lots[place])
+        Frame.objects.filter(pk=frame.pk).update(
+            confidence=0.4 + place / 100, sample_key=sample_keys[place]
+        )
     return Camera.objects.get()
 
 
@@ -168,10 +170,10 @@ def test_the_doubtful_frames_do_not_bias_the_accuracy(alice, camera):
     estimates = []
     for seed in range(40):
         Label.objects.all().delete()
-        for frame, lot in zip(
+        for frame, sample_key in zip(
             Frame.objects.order_by("pk"), np.random.default_rng(seed).random(60), strict=True
         ):
-            Frame.objects.filter(pk=frame.pk).update(lot=lot)
+            Frame.objects.filter(pk=frame.pk).update(sample_key=sample_key)
         answer(alice, queue.next_frames(camera))
         estimates.append(queue.accuracy(camera).rate)
     values, lows, highs = np.transpose(estimates)

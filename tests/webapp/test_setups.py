@@ -8,8 +8,8 @@ import pytest
 
 from tests.support.archive import export, ingest, work
 from tests.support.files import DARK_AT_CARIRI, embrace_night, sky, tiff
-from webapp import blobs
 from webapp.archive.models import Camera, Night, Prediction
+from webapp.storage import blobs
 
 PLAIN = {"valid_from": "1950-01-01", "half_angle_deg": 90, "horizon_cut_deg": 0}
 DISC = {"disc_x_px": 64, "disc_y_px": 64, "disc_radius_px": 61}

@@ -22,7 +22,7 @@ from tests.support.files import (
     zipped,
 )
 from webapp.archive.models import Camera, Frame, Night
-from webapp.keeping import removal
+from webapp.uploads import deletion
 
 QUIET = ["empty"] * 3
 GILLAM = datetime(2014, 3, 10, 6, tzinfo=UTC)
@@ -179,7 +179,7 @@ def test_shuffled_files_give_the_same_night(alice):
     files = list(embrace_night(["empty"] * 3 + ["event"] * 4 + ["cloudy"]).items())
     ingest(alice, dict(files))
     in_order = export("nights"), export("frames")
-    removal.delete_night(Night.objects.get())
+    deletion.delete_night(Night.objects.get())
     for part in (files[5::-2], files[::2], files[7:]):
         ingest(alice, dict(part))
     assert (export("nights"), export("frames")) == in_order

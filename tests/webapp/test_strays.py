@@ -9,10 +9,11 @@ from django.db import transaction
 from tests.support.archive import ingest, work
 from tests.support.files import embrace_night, zipped
 from tests.support.storage import collect, in_use
-from webapp import blobs
 from webapp.archive.models import Frame, Night
-from webapp.keeping import doctor, removal, strays
-from worker.cli import keeping
+from webapp.maintenance import doctor
+from webapp.storage import blobs, retention, strays
+from webapp.uploads import deletion
+from worker.cli import maintenance
 
 NIGHT = embrace_night(["event"] * 3 + ["empty"])
 
@@ -51,7 +52,7 @@ def forgotten(committed):
 
 
 def tidy():
-    status = keeping.check(Namespace(quick=False, tidy=True))
+    status = maintenance.check(Namespace(quick=False, tidy=True))
     collect()
     return status
 
@@ -77,7 +78,7 @@ def test_sending_strays_again_and_deleting_them_removes_none(alice, forgotten, c
     with committed():
         ingest(alice, again | embrace_night(["cloudy"], prefix="O6_CP"))
     for night in Night.objects.all():
-        removal.delete_night(night)
+        deletion.delete_night(night)
     tidy()
     assert set(blobs.stored_hashes()) == before
 
@@ -86,7 +87,7 @@ def test_a_job_cannot_give_up_a_stray_that_it_stored_again(forgotten, alice):
     with forgotten():
         ingest(alice, NIGHT)
     with blobs.watching():
-        removal.release([sha256 := blobs.store_bytes(next(iter(NIGHT.values())))])
+        retention.release([sha256 := blobs.store_bytes(next(iter(NIGHT.values())))])
     collect()
     assert blobs.exists(sha256)
 

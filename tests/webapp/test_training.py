@@ -10,10 +10,10 @@ from classifier.models import model_file
 from classifier.starters import starter_path
 from tests.support.archive import body, export, ingest, label, work
 from tests.support.files import DARK_AT_CARIRI, embrace_night, zipped
-from webapp import blobs
 from webapp.archive.models import Camera, Frame, Label, Night
 from webapp.jobs.models import Job
-from webapp.keeping.models import Hold
+from webapp.storage import blobs
+from webapp.storage.models import Hold
 from webapp.training import registry
 from webapp.training.models import ModelVersion, TrainingRun
 from worker.steps import train

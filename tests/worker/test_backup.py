@@ -16,7 +16,8 @@ from tests.support.storage import with_a_bit_flipped
 # The real restore, killed as it comes to the named function.
 KILLED_RESTORE = """
 import os, pathlib, signal
-from webapp.keeping import dump, restoring
+from webapp.maintenance import dump
+from webapp.maintenance import restoring
 {} = lambda *arguments, **options: os.kill(os.getpid(), signal.SIGKILL)
 restoring.restore(pathlib.Path("one"))
 """

@@ -13,7 +13,6 @@ from django.utils import timezone
 
 from webapp.accounts.access import signed_in
 from webapp.accounts.models import Invitation
-from webapp.archive.models import Station
 
 log = logging.getLogger(__name__)
 
@@ -25,10 +24,10 @@ def open_invitations() -> QuerySet[Invitation]:
     return recent.filter(inviter__is_active=True)
 
 
-def invite(request: HttpRequest, email: str, station: Station | None = None) -> str:
+def invite(request: HttpRequest, email: str, station_id: int | None = None) -> str:
     """The link, to be shown once."""
     inviter = signed_in(request)
-    secret = Invitation(inviter=inviter, station=station, email=email).issue()
+    secret = Invitation(inviter=inviter, station_id=station_id, email=email).issue()
     link = request.build_absolute_uri(reverse("join", args=[secret]))
     if email and settings.SENDS_MAIL:
         text = f"{inviter} invites you to Nightglow. This link works once, for a week:\n\n{link}\n"

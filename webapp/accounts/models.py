@@ -54,6 +54,10 @@ class User(AbstractUser):
             mail = partial(self.email_user, "Your Nightglow password", text, fail_silently=True)
             transaction.on_commit(mail)
 
+    def used_bytes(self) -> int:
+        """Return how much of the quota this user's uploads take up."""
+        return self.upload_set.aggregate(total=models.Sum("stored_bytes"))["total"] or 0
+
     @property
     def quota_bytes(self) -> int | None:
         quota_gb = settings.QUOTA_GB if self.quota_gb is None else self.quota_gb

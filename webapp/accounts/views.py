@@ -20,7 +20,6 @@ from webapp.accounts import invitations, signing_in
 from webapp.accounts.access import admin_required, signed_in
 from webapp.accounts.forms import InviteForm, JoinForm, TokenForm
 from webapp.accounts.models import Token, User, digest
-from webapp.uploads.receiving import used_bytes
 
 page_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -44,7 +43,7 @@ def account(request: HttpRequest) -> HttpResponse:
     context = {
         "form": form,
         "secret": secret,
-        "used_gb": used_bytes(user) / 1e9,
+        "used_gb": user.used_bytes() / 1e9,
         "quota_gb": None if user.quota_bytes is None else user.quota_bytes / 1e9,
         "site_url": request.build_absolute_uri("/"),
     }

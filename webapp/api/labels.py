@@ -10,7 +10,7 @@ from webapp.accounts.access import signed_in
 from webapp.api.access import documented, valid
 from webapp.archive.forms import NightFilter
 from webapp.archive.models import Frame, Night
-from webapp.downloads import table_download
+from webapp.exports.files import table_download
 from webapp.review import importing, labelling
 from webapp.review.changes import Outcome, fingerprint, usernames
 from webapp.review.models import Edit

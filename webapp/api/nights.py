@@ -10,8 +10,8 @@ from webapp.api.access import ANYONE, documented, valid
 from webapp.archive import events
 from webapp.archive.forms import Search
 from webapp.archive.models import Event, Frame, Highlight, Night, Station
-from webapp.archive.views.finding import night_or_404, own_night_or_404
-from webapp.keeping import removal
+from webapp.archive.views.lookups import night_or_404, own_night_or_404
+from webapp.uploads import deletion
 
 router = Router()
 SearchQuery = documented(Search)
@@ -130,7 +130,7 @@ def change_night(request: HttpRequest, pk: int, change: NightChange) -> Night:
 
 @router.delete("/nights/{int:pk}", response={204: None})
 def delete_night(request: HttpRequest, pk: int) -> HttpResponse:
-    removal.delete_night(own_night_or_404(request, pk))
+    deletion.delete_night(own_night_or_404(request, pk))
     return HttpResponse(status=204)
 
 

@@ -9,7 +9,7 @@ from ninja.errors import HttpError
 from webapp.api.access import ANYONE, valid
 from webapp.archive import movies
 from webapp.archive.views import frames, nights, pictures
-from webapp.archive.views.finding import night_or_404
+from webapp.archive.views.lookups import night_or_404
 from webapp.climatology import views as climatology
 from webapp.climatology.selection import ClimatologyFilter
 

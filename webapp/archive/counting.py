@@ -20,7 +20,7 @@ from classifier.nights.tally import Spans, local_clock, tally
 from classifier.sky.ephemeris import SunAndMoon, hours_since_sunset
 from classifier.tasks import OR
 from webapp.archive.models import Event, Frame, Night, NightSummary, NightTally, Prediction
-from webapp.database import update_rows
+from webapp.storage.database import update_rows
 
 COUNTED = ("label", "sky", "reviewed", "covered_s")
 PHYSICS = ("drift_m_s", "drift_error_m_s", "drift_series", "depth", "width_km")

@@ -8,9 +8,9 @@ import numpy as np
 
 from classifier.common.figures import COLOURS
 from classifier.nights.keogram import WIDTH_PX
-from webapp import blobs
-from webapp.archive import strips
-from webapp.archive.course import SAMPLE, TOO_SHORT, Course
+from webapp.archive import charts
+from webapp.archive.night_series import SAMPLE, TOO_SHORT, NightSeries
+from webapp.storage import blobs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 STRIP_COLOURS = COLOURS | {TOO_SHORT: "#a8906c", SAMPLE: "#a597e0"}
 
 
-def draw_night(course: Course, figure: "Figure") -> None:
+def draw_night(series: NightSeries, figure: "Figure") -> None:
     """The time axis runs from 0 to 100."""
-    night, summary = course.night, course.night.summary
+    night, summary = series.night, series.night.summary
     *keograms, strip, probability, heavens = figure.subplots(
         5, sharex=True, height_ratios=[4, 4, 1.6, 1.5, 2]
     )
@@ -31,15 +31,15 @@ def draw_night(course: Course, figure: "Figure") -> None:
         picture = imagecodecs.png_decode(blobs.read_bytes(sha256))[..., [0, 0, 0, 1]]
         axes.imshow(picture, extent=(0, 100, -1, 1), aspect="auto", interpolation="none")
         axes.set_yticks([1, 0, -1], [top, "Zenith", bottom])
-    _draw_strips(course, strip)
-    shares = course.probability_in_each_column(WIDTH_PX)
+    _draw_strips(series, strip)
+    shares = series.probability_in_each_column(WIDTH_PX)
     probability.fill_between(np.linspace(0, 100, WIDTH_PX), shares, color="0.35", linewidth=0)
     probability.set(ylim=(0, 1), ylabel="P(event)")
-    _draw_heavens(course, heavens)
+    _draw_heavens(series, heavens)
 
     local = keograms[0].secondary_xaxis("top", xlabel="Local mean solar time")
-    for axes, offset_s in ((heavens, 0), (local, course.local_offset_s)):
-        marks = strips.ticks(*course.span_s, offset_s)
+    for axes, offset_s in ((heavens, 0), (local, series.local_offset_s)):
+        marks = charts.ticks(*series.span_s, offset_s)
         axes.set_xticks([place for place, _ in marks], [text for _, text in marks])
     heavens.set(xlim=(0, 100), xlabel="UT")
     simulated = "SIMULATED: " if night.camera.station.simulated else ""
@@ -53,9 +53,9 @@ def draw_night(course: Course, figure: "Figure") -> None:
     figure.supxlabel(fill(f"{note} {night.camera.station.credit}", 150), fontsize=6, color="0.4")
 
 
-def _draw_strips(course: Course, axes: Any) -> None:
-    for row, values in enumerate((course.shown_skies, course.timeline.labels)):
-        runs = strips.runs(values, course.timeline)
+def _draw_strips(series: NightSeries, axes: Any) -> None:
+    for row, values in enumerate((series.shown_skies, series.timeline.labels)):
+        runs = charts.segments(values, series.timeline)
         for name in dict.fromkeys(run.value for run in runs):
             spans = np.array([(run.x_px, run.width_px) for run in runs if run.value == name])
             axes.broken_barh(spans * 100 / WIDTH_PX, (row, 0.9), fc=STRIP_COLOURS[name], label=name)
@@ -66,8 +66,8 @@ def _draw_strips(course: Course, axes: Any) -> None:
     axes.set_ylim(0, 3.1)
 
 
-def _draw_heavens(course: Course, axes: Any) -> None:
-    sun_deg, moon_deg, lit = course.altitudes_deg()
+def _draw_heavens(series: NightSeries, axes: Any) -> None:
+    sun_deg, moon_deg, lit = series.altitudes_deg()
     places = np.linspace(0, 100, len(sun_deg))
     axes.axhline(0, color="0.7", linewidth=0.6)
     axes.plot(places, sun_deg, color=COLOURS["twilight"], label="Sun")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from classifier.common.arrays import Array
 from classifier.sky import display
-from webapp import blobs
 from webapp.archive.models import Frame, Night, SourceFile
+from webapp.storage import blobs
 
 
 def with_pixels(frames: Iterable[Frame]) -> Iterator[tuple[Frame, Array]]:

@@ -37,7 +37,6 @@ urlpatterns = [
     path("nights/<int:pk>/publish", publishing.publish, name="night-publish"),
     path("nights/<int:pk>/pin", nights.pin, name="night-pin"),
     path("nights/<int:pk>/retry", nights.retry, name="night-retry"),
-    path("nights/<int:pk>/delete", nights.delete, name="night-delete"),
     path("nights/<int:pk>/figure.<slug:extension>", nights.figure, name="night-figure"),
     path("nights/<int:pk>/movie/", nights.movie, name="movie"),
     path("nights/<int:pk>/movie.mp4", nights.movie_file, name="movie-file"),

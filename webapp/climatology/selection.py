@@ -17,7 +17,7 @@ from classifier.tasks import Task
 from classifier.tasks.registry import TASKS
 from webapp.archive.forms import NightFilter
 from webapp.archive.models import Camera, Night, NightTally
-from webapp.tables import Table
+from webapp.common.tables import Table
 
 MEANINGS = dict.fromkeys(["on", "true", "yes", "1"], True)
 MEANINGS |= dict.fromkeys(["", "off", "false", "no", "0"], False)

@@ -13,7 +13,6 @@ from django.views.decorators.http import require_POST, require_safe
 
 from classifier.common import figures
 from classifier.nights.climatology import MIN_NIGHTS
-from webapp import blobs
 from webapp.accounts.access import signed_in
 from webapp.archive.models import Night
 from webapp.archive.views.browsing import offer_stations
@@ -21,9 +20,9 @@ from webapp.climatology import charts, snapshots
 from webapp.climatology.figure import draw_climatology
 from webapp.climatology.models import Snapshot
 from webapp.climatology.selection import ClimatologyFilter, Selection
-from webapp.downloads import download
-from webapp.guards import costly
-from webapp.keeping import removal
+from webapp.common.downloads import download
+from webapp.common.rate_limits import rate_limited
+from webapp.storage import blobs, retention
 from webapp.training.models import ModelVersion
 
 
@@ -78,7 +77,7 @@ def _charts(selection: Selection) -> dict[str, Any]:
 
 
 @require_safe
-@costly
+@rate_limited
 def figure(request: HttpRequest, extension: str) -> HttpResponseBase:
     form = ClimatologyFilter(request.GET)
     if extension not in figures.CONTENT_TYPES or not form.is_valid():
@@ -147,6 +146,6 @@ def own_frozen_or_404(request: HttpRequest, key: str) -> Snapshot:
 def delete_snapshot(request: HttpRequest, key: str) -> HttpResponse:
     unpublished = Snapshot.objects.editable_by(request.user).filter(published=False)
     snapshot = get_object_or_404(unpublished.select_for_update(), key=key)
-    removal.release_holder(snapshot.holder)
+    retention.release_holder(snapshot.holder)
     snapshot.delete()
     return redirect("climatology")

@@ -10,9 +10,9 @@ from django.db import transaction
 from django.db.models import Expression, F, Q, QuerySet
 from django.db.models.functions import Now
 
-from webapp import blobs
 from webapp.jobs import broker
 from webapp.jobs.models import ATTEMPTS, Job, Queue
+from webapp.storage import retention
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ def complete(job: Job, save_results: Callable[[], None], stored: Iterable[str] =
     """Results and "done" commit together, and only if no later attempt has taken over."""
     if not _still_held(job).update(state=Job.State.DONE, error="", items=[]):
         return False
-    blobs.confirm(stored)
+    retention.confirm(stored)
     save_results()
     return True
 

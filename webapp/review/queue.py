@@ -44,7 +44,7 @@ class Accuracy:
 def next_frames(camera: Camera) -> list[Frame]:
     """Shuffled, so that a reviewer cannot tell which are the random ones."""
     unlabelled = _dark_frames(camera).filter(review=None).select_related("night")
-    drawn = list(unlabelled.order_by("lot")[:RANDOM_FRAMES])
+    drawn = list(unlabelled.order_by("sample_key")[:RANDOM_FRAMES])
     doubtful = unlabelled.exclude(pk__in=[frame.pk for frame in drawn]).order_by("confidence")
     # Neighbours teach little, so each night gets one turn before any gets two.
     turns: Counter[int] = Counter()
@@ -84,7 +84,7 @@ def _dark_frames(camera: Camera) -> QuerySet[Frame]:
 
 
 def _answered(frames: QuerySet[Frame]) -> list[Any]:
-    """By lot, up to the first without a label. So nobody can choose which frames count."""
+    """By sample_key, up to the first without a label. So nobody can choose which frames count."""
     columns = ("review__name", "predicted", "source__name", "night__date", "night__summary__model")
-    rows = frames.order_by("lot").values_list(*columns, named=True)[:LONGEST_SAMPLE]
+    rows = frames.order_by("sample_key").values_list(*columns, named=True)[:LONGEST_SAMPLE]
     return list(takewhile(lambda row: row.review__name, rows))

@@ -15,10 +15,10 @@ from classifier.tasks.registry import TASKS
 from classifier.training.label_tables import DataError, parse_file, parse_index, read_human_labels
 from webapp.accounts.models import User
 from webapp.archive.models import Label, Night
+from webapp.common.tables import Table
 from webapp.review import labelling
 from webapp.review.importing import TableRow
 from webapp.review.models import TableImport
-from webapp.tables import Table
 
 MAX_ROWS = 200_000
 MAX_TABLE_BYTES = 50 << 20

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from classifier.models import model_file
-from webapp import blobs
+from webapp.storage import blobs
 
 SHOWN_EIGENVALUES = 30
 

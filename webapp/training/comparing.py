@@ -54,7 +54,7 @@ def test_frames(version: ModelVersion, rival: ModelVersion) -> tuple[DataSet, in
 
 def _reviewed(version: ModelVersion) -> Any:
     real = Camera.objects.filter(task_name=version.task, station__simulated=False)
-    return stored_frames.people_said(real)
+    return stored_frames.human_labels(real)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from classifier.tasks.registry import TASKS
 class ModelVersion(models.Model):
     """A trained model. Its file never changes, so a prediction can always be traced to it."""
 
+    FILE_COLUMNS = ("sha256",)
+
     task = models.CharField(max_length=16, choices=[(name, name) for name in TASKS])
     recipe = models.CharField(max_length=40)
     sha256 = models.CharField(max_length=64, unique=True)

@@ -12,10 +12,9 @@ from django.db.models.functions import Coalesce
 from classifier.models import model_file
 from classifier.starters import starter_path
 from classifier.tasks.registry import TASKS
-from webapp import blobs
 from webapp.accounts.models import User
 from webapp.archive.models import Camera, Night
-from webapp.keeping import references
+from webapp.storage import blobs, references, retention
 from webapp.training.models import Activation, HeldOut, ModelVersion
 
 
@@ -25,7 +24,7 @@ def register(data: bytes, held_out: Sequence[dict[str, Any]] = (), **flags: bool
     details = {"task": manifest.task, "recipe": manifest.recipe, "manifest": asdict(manifest)}
     sha256, needed = blobs.store_bytes(data), {frame["sha256"] for frame in held_out}
     with transaction.atomic():
-        blobs.confirm([sha256, *needed])
+        retention.confirm([sha256, *needed])
         version, _ = ModelVersion.objects.get_or_create(details | flags, sha256=sha256)
         if held_out:
             HeldOut.objects.get_or_create({"frames": held_out}, version=version)

@@ -15,11 +15,10 @@ from classifier.training import sources
 from classifier.training.datasets import DataSet
 from classifier.training.label_tables import DataError
 from classifier.training.plan import RECIPES, TrainingPlan, plan_training
-from webapp import blobs
 from webapp.archive.models import Camera
 from webapp.jobs import ledger
 from webapp.jobs.models import Job, Queue
-from webapp.keeping import references, removal
+from webapp.storage import blobs, references, retention
 from webapp.training import registry, stored_frames
 from webapp.training.models import TrainingRun
 from webapp.training.stored_frames import StoredFrame
@@ -72,7 +71,7 @@ class RunForm(forms.Form):
         if not asked["cameras"] and not asked["data_set"]:
             raise forms.ValidationError("Choose a camera with reviewed frames, or a data set.")
         cameras = Camera.objects.filter(pk__in=asked["cameras"]).select_related("station")
-        frames = stored_frames.reviewed_frames(stored_frames.people_said(cameras))
+        frames = stored_frames.reviewed_frames(stored_frames.human_labels(cameras))
         files = Upload.objects.filter(pk=asked["data_set"])
         self.run = TrainingRun(
             task=self.task,
@@ -96,7 +95,7 @@ class RunForm(forms.Form):
     def start(self) -> TrainingRun:
         run = self.run
         run.save()
-        blobs.lock_collection(shared=True)
+        retention.lock_collection(shared=True)
         needed = [*(frame["sha256"] for frame in run.frames), *(sha256 for _, sha256 in run.files)]
         references.hold(run.holder, needed)
         run.job = ledger.enqueue(Job.Kind.TRAIN, run.holder, queue=Queue.TRAIN)
@@ -136,12 +135,12 @@ def cancel(run: TrainingRun) -> None:
 
 
 def release(run: TrainingRun) -> None:
-    removal.release_holder(run.holder)
-    removal.release_holder(f"{run.holder} checkpoints")
+    retention.release_holder(run.holder)
+    retention.release_holder(f"{run.holder} checkpoints")
 
 
 def _labelled_cameras(task: str) -> list[tuple[Any, str]]:
     cameras = Camera.objects.filter(task_name=task).select_related("station").in_bulk()
-    counts = stored_frames.people_said(cameras.values()).values_list("frame__night__camera")
+    counts = stored_frames.human_labels(cameras.values()).values_list("frame__night__camera")
     rows = counts.annotate(Count("pk"), Count("frame__night", distinct=True))
     return [(pk, f"{cameras[pk]}: {frames} frames, {nights} nights") for pk, frames, nights in rows]

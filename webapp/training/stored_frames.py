@@ -11,8 +11,8 @@ from classifier.sky.disc import Disc
 from classifier.tasks import OR
 from classifier.training.datasets import LabelledFrame
 from classifier.training.label_tables import UNSURE
-from webapp import blobs
 from webapp.archive.models import Camera, Label
+from webapp.storage import blobs
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def to_json(frames: Iterable[LabelledFrame]) -> list[dict[str, Any]]:
     ]
 
 
-def people_said(cameras: Iterable[Camera] | QuerySet[Camera]) -> QuerySet[Label]:
+def human_labels(cameras: Iterable[Camera] | QuerySet[Camera]) -> QuerySet[Label]:
     """The only labels that are ever trained on: no prediction is among them."""
     labels = Label.objects.filter(frame__night__camera__in=cameras, frame__corrupt=False)
     return labels.exclude(name=UNSURE).exclude(frame__sky="")

@@ -13,11 +13,11 @@ from classifier.bubbles import sharing
 from classifier.models import model_file
 from classifier.sky import display
 from classifier.tasks.registry import TASKS
-from webapp import blobs
 from webapp.accounts.access import admin_required, signed_in
 from webapp.archive.models import Camera, Night
 from webapp.archive.views.pictures import private_cache
-from webapp.downloads import download
+from webapp.common.downloads import download
+from webapp.storage import blobs
 from webapp.training import charts, comparing, registry
 from webapp.training.models import Comparison, ModelVersion, TrainingRun
 from webapp.training.stored_frames import StoredFrame

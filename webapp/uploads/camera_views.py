@@ -11,8 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from webapp.accounts.access import signed_in
 from webapp.archive.models import Camera, Night, Setup
-from webapp.keeping import removal
-from webapp.uploads import sharing
+from webapp.uploads import deletion, sharing
 from webapp.uploads.setup_form import SetupForm
 from webapp.uploads.setups import changing
 
@@ -74,7 +73,7 @@ def delete_camera(request: HttpRequest, pk: int) -> HttpResponse:
         messages.warning(request, "Nothing was deleted: that is not the station's code.")
         return redirect(camera)
     messages.success(request, f"{camera} and its nights have been deleted.")
-    removal.delete_camera(camera)
+    deletion.delete_camera(camera)
     return redirect("archive")
 
 

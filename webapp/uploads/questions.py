@@ -15,7 +15,7 @@ from classifier.readers.dates import DATE_ORDERS
 from classifier.readers.names import filter_name
 from classifier.tasks.registry import TASKS, tasks_for
 from webapp.archive.models import Camera, Station
-from webapp.database import update_rows
+from webapp.storage.database import update_rows
 from webapp.uploads.cameras import (
     Clues,
     NotYoursError,

@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import F, QuerySet, Sum
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from classifier.readers import limits
 from classifier.readers.archives import Allowance
-from classifier.readers.compression import IN_MEMORY_BYTES
-from webapp import blobs
+from classifier.readers.compression import CHUNK_BYTES, IN_MEMORY_BYTES
 from webapp.accounts.models import User
 from webapp.archive.models import SourceFile
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
+from webapp.storage import blobs, retention
 from webapp.uploads.models import Upload, UploadedFile
 
 MAX_NAME_LENGTH = 600
@@ -44,7 +44,7 @@ def receive(
     _check_open(upload)
     check(name, size_bytes, upload.file_count, room_bytes(upload.owner))
     with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as spool:
-        while spool.tell() <= size_bytes and (chunk := read(blobs.CHUNK_BYTES)):
+        while spool.tell() <= size_bytes and (chunk := read(CHUNK_BYTES)):
             spool.write(chunk)
         # Some servers hand over a cut-off body without an error.
         if spool.tell() != size_bytes:
@@ -56,7 +56,7 @@ def receive(
 @transaction.atomic
 def record(upload: Upload, files: Sequence[Stored]) -> None:
     _lock_open(upload)
-    blobs.confirm(file.sha256 for file in files)
+    retention.confirm(file.sha256 for file in files)
     for file in files:
         source = source_file(file.sha256, file.name, file.size_bytes)
         add_file(upload, source, stamp=file.stamp[:50])
@@ -98,7 +98,7 @@ def resume(upload: Upload, stamps: Mapping[str, str]) -> set[str]:
     }
     with transaction.atomic():
         _lock_open(upload)
-        blobs.confirm([])
+        retention.confirm([])
         left = SourceFile.objects.in_bulk([source.pk for source in known.values()])
         known = {name: source for name, source in known.items() if source.pk in left}
         if upload.file_count + len(known) > limits.MAX_FILES:
@@ -151,14 +151,10 @@ def job_batches(files: QuerySet[UploadedFile]) -> list[list[int]]:
     return batches
 
 
-def used_bytes(owner: User) -> int:
-    return Upload.objects.filter(owner=owner).aggregate(total=Sum("stored_bytes"))["total"] or 0
-
-
 def room_bytes(owner: User | None) -> int | None:
     """None where there is no quota."""
     quota_bytes = owner.quota_bytes if owner else None
-    return None if owner is None or quota_bytes is None else quota_bytes - used_bytes(owner)
+    return None if owner is None or quota_bytes is None else quota_bytes - owner.used_bytes()
 
 
 def allowance(upload: Upload) -> Allowance:

@@ -17,4 +17,5 @@ urlpatterns = [
         camera_views.delete_setup,
         name="setup-delete",
     ),
+    path("nights/<int:pk>/delete", views.delete_night, name="night-delete"),
 ]

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import Count, Q, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -9,10 +10,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from webapp.archive.models import Camera
+from webapp.archive.views.lookups import own_night_or_404
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
-from webapp.keeping import removal
-from webapp.uploads import receiving
+from webapp.uploads import deletion, receiving
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.progress import jobs_of, progress_of
 from webapp.uploads.questions import CameraForm, open_questions
@@ -45,7 +46,7 @@ def new(request: HttpRequest) -> HttpResponse:
 @login_required
 def discard(request: HttpRequest, pk: int) -> HttpResponse:
     upload = upload_or_404(request, pk)
-    removal.delete_unused_files(list(upload.files.values_list("pk", flat=True)))
+    deletion.delete_unused_files(list(upload.files.values_list("pk", flat=True)))
     return redirect(upload)
 
 
@@ -121,3 +122,15 @@ def _recognized(upload: Upload) -> list[tuple[Any, ...]]:
     rows = list(totals.annotate(Count("pk"), Sum("frame_count"), Count("night", distinct=True)))
     cameras = Camera.objects.select_related("station").in_bulk([row[0] for row in rows])
     return sorted(((cameras[pk], *rest) for pk, *rest in rows), key=lambda row: str(row[0]))
+
+
+@require_POST
+@login_required
+def delete_night(request: HttpRequest, pk: int) -> HttpResponse:
+    night = own_night_or_404(request, pk)
+    if request.POST.get("confirm", "").strip() != str(night.date):
+        messages.warning(request, "Nothing was deleted: that is not the night's date.")
+        return redirect(night)
+    messages.success(request, f"{night} has been deleted.")
+    deletion.delete_night(night)
+    return redirect("archive")

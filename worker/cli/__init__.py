@@ -38,6 +38,6 @@ def _start_django(set_up: bool) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
     django.setup()
     if set_up:
-        from webapp import bootstrap
+        from webapp.maintenance import bootstrap
 
         bootstrap.set_up()

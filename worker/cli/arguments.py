@@ -81,13 +81,17 @@ def build_parser() -> argparse.ArgumentParser:
     )
     export.add_argument("--output", type=_new_file, metavar="FILE", help="netCDF if it ends in .nc")
 
-    doctor = command("doctor", "keeping:check", "archive", "check files against hashes and rows")
+    doctor = command(
+        "doctor", "maintenance:check", "archive", "check files against hashes and rows"
+    )
     doctor.add_argument("--quick", action="store_true", help="do not read the files")
     doctor.add_argument("--tidy", action="store_true", help="remove files that nothing uses")
-    backup = command("backup", "keeping:back_up", "archive", "make or update a backup")
-    restore = command("restore", "keeping:restore", "django", "fill an empty archive from a backup")
-    for keeping in (backup, restore):
-        keeping.add_argument("folder", metavar="FOLDER", type=Path)
+    backup = command("backup", "maintenance:back_up", "archive", "make or update a backup")
+    restore = command(
+        "restore", "maintenance:restore", "django", "fill an empty archive from a backup"
+    )
+    for with_folder in (backup, restore):
+        with_folder.add_argument("folder", metavar="FOLDER", type=Path)
 
     models = command("models", "listing:models", "archive", "list model versions")
     models.add_argument(

@@ -10,7 +10,7 @@ from classifier.bubbles.task import BUBBLES
 from classifier.simulation import is_simulated
 from classifier.simulation.labelled_nights import write_labelled_nights
 from classifier.training.sources import open_data
-from webapp.tables import write_csv
+from webapp.common.tables import write_csv
 
 
 def run(options: Namespace) -> None:

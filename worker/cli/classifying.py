@@ -16,7 +16,7 @@ from classifier.sky.ephemeris import sun_and_moon
 from classifier.sky.quality import is_corrupt
 from classifier.starters import starter_path
 from classifier.tasks.registry import TASKS
-from webapp.tables import write_csv
+from webapp.common.tables import write_csv
 from worker.cli.files import Report, frames_under, time_utc
 
 BATCH_FRAMES = 64

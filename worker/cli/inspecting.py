@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from webapp.tables import write_csv
+from webapp.common.tables import write_csv
 from worker.cli.files import Report, clock_time, frames_under, time_utc
 
 COLUMNS = (

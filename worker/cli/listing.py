@@ -5,12 +5,12 @@ import sys
 from argparse import Namespace
 
 from classifier.training.label_tables import DataError
-from webapp.api.exports import build_table
 from webapp.archive.models import Night
 from webapp.climatology.selection import ClimatologyFilter
-from webapp.downloads import write_table
+from webapp.common.tables import write_csv
+from webapp.exports.files import write_table
+from webapp.exports.tables import build_table
 from webapp.jobs import workers
-from webapp.tables import write_csv
 from webapp.training import registry
 from webapp.training.models import ModelVersion
 from worker.cli.inline_worker import settle

@@ -9,10 +9,10 @@ from pathlib import Path
 from classifier.readers.compression import spooled
 from classifier.readers.limits import UnreadableFileError, is_machine_fault
 from classifier.readers.names import folder_kind
-from webapp import blobs
 from webapp.accounts.models import User
 from webapp.archive.wording import result_line
 from webapp.jobs.models import Job
+from webapp.storage import blobs
 from webapp.uploads import receiving
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.progress import jobs_of

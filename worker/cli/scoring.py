@@ -8,7 +8,7 @@ from classifier.tasks.registry import TASKS
 from classifier.training import evaluation
 from classifier.training.evaluation import Score
 from classifier.training.sources import open_data
-from webapp.tables import write_csv
+from webapp.common.tables import write_csv
 from worker.cli.classifying import chosen_model
 
 

@@ -10,7 +10,7 @@ from django.core.management import execute_from_command_line
 from django.db import OperationalError, connection
 
 from webapp.jobs import workers
-from webapp.keeping import restoring
+from webapp.maintenance import restoring
 from worker.supervisor import exit_with_supervisor
 from worker.sweeper import PULSE, sweep_forever
 

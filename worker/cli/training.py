@@ -37,7 +37,7 @@ def _reviewed(task: str, codes: list[str]) -> DataSet:
     frames = []
     for code in codes:
         cameras = Camera.objects.filter(task_name=task, station__code=code.upper())
-        if not (own := stored_frames.reviewed_frames(stored_frames.people_said(cameras))):
+        if not (own := stored_frames.reviewed_frames(stored_frames.human_labels(cameras))):
             raise DataError(f"{code} has no reviewed frames for {task}.")
         frames += own
     return DataSet(TASKS[task], frames, f"Reviewed frames of {', '.join(codes)}" if codes else "")

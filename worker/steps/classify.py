@@ -16,10 +16,10 @@ from classifier.sky.contrast import to_grey
 from classifier.sky.horizon import above_horizon
 from classifier.sky.lens import Lens
 from classifier.sky.quality import is_corrupt
-from webapp import blobs
 from webapp.archive.models import Frame, Night, Prediction, Reel
 from webapp.archive.pixels import with_pixels
 from webapp.jobs.models import Job
+from webapp.storage import blobs
 from webapp.training.models import ModelVersion
 from worker.steps import Save
 

@@ -15,18 +15,17 @@ from django.utils import timezone
 import classifier
 from classifier.common import figures
 from classifier.nights.climatology import MIN_NIGHTS
-from webapp import blobs
-from webapp.archive import exports
 from webapp.archive.models import Label, Night, SourceFile
 from webapp.climatology.figure import draw_climatology
 from webapp.climatology.models import Snapshot, SnapshotNight
 from webapp.climatology.selection import ClimatologyFilter, Selection
 from webapp.climatology.snapshots import SnapshotError, check_ready
-from webapp.database import frozen_view
-from webapp.downloads import write_table
+from webapp.common.tables import Table
+from webapp.exports.files import write_table
+from webapp.exports.tables import TABLES, acknowledgement
 from webapp.jobs.models import Job
-from webapp.keeping import references
-from webapp.tables import Table
+from webapp.storage import blobs, references
+from webapp.storage.database import frozen_view
 from webapp.training.models import ModelVersion
 from worker.steps import HopelessError, Save
 
@@ -71,7 +70,7 @@ def run(job: Job) -> Save:
 def _describe(snapshot: Snapshot, selection: Selection, nights: list[Night]) -> None:
     snapshot.frozen_at, snapshot.simulated = timezone.now(), selection.simulated
     snapshot.night_count = len(nights)
-    snapshot.acknowledgement = exports.acknowledgement(selection.nights)
+    snapshot.acknowledgement = acknowledgement(selection.nights)
 
 
 def _store_files(
@@ -83,7 +82,7 @@ def _store_files(
     }
     for extension in ("csv", "nc"):
         tables[f"climatology.{extension}"] = selection.table()
-        for name, table in exports.TABLES.items():
+        for name, table in TABLES.items():
             tables[f"{name}.{extension}"] = table(selection.nights, visible)
     files = {}
     for name, rows in tables.items():

@@ -9,11 +9,10 @@ import av
 from PIL import Image, ImageDraw, ImageFont
 
 from classifier.sky.display import COVER_PX, cover_picture
-from webapp import blobs
 from webapp.archive.models import Movie, Night
 from webapp.archive.pixels import with_pixels
 from webapp.jobs.models import Job
-from webapp.keeping import references, removal
+from webapp.storage import blobs, references, retention
 from worker.steps import Save
 
 MAX_FRAMES = 3600
@@ -41,7 +40,7 @@ def run(job: Job) -> Save:
         sha256 = blobs.store(file)
 
     def save() -> None:
-        removal.release([sha256, *references.hashes_in(Movie.objects.filter(night=night))])
+        retention.release([sha256, *references.hashes_in(Movie.objects.filter(night=night))])
         if Night.objects.select_for_update(no_key=True).filter(pk=night_id).exists():
             Movie(night=night, revision=revision, sha256=sha256).save()
 

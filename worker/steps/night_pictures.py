@@ -6,11 +6,10 @@ import safetensors.numpy
 
 from classifier.common.arrays import Array
 from classifier.nights.keogram import CUT_PX, draw_keogram
-from webapp import blobs
 from webapp.archive.counting import Count
 from webapp.archive.models import Frame, Highlight
 from webapp.archive.pixels import store_cover
-from webapp.keeping import references, removal
+from webapp.storage import blobs, references, retention
 
 # An automatic exposure puts a daytime sky well above this, in 8 bits.
 DARK_COUNTS = 64
@@ -59,7 +58,7 @@ class NightPictures:
         for frame_id, picture in pinned.items():
             # It may have been unpinned, or have moved to another night, while it was drawn.
             pin = Highlight.objects.filter(frame=frame_id, frame__night=self.night, pinned=True)
-            removal.release(references.hashes_in(pin))
+            retention.release(references.hashes_in(pin))
             pin.update(night=self.night, picture=picture)
         self.night.highlights.filter(pinned=False).delete()
         free = self.night.frames.filter(highlight=None)

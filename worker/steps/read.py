@@ -9,11 +9,10 @@ from django.db.models import QuerySet
 from classifier.readers import RawFrame, UnreadableFileError, looks_readable, read_frames
 from classifier.readers.archives import Allowance, LimitError, is_archive, members
 from classifier.readers.counters import Counters, is_a_networks
-from webapp import blobs
 from webapp.archive.models import SourceFile
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
-from webapp.keeping import removal
+from webapp.storage import blobs, retention
 from webapp.uploads import receiving
 from webapp.uploads.contents import Contents, FrameFacts, Unpacked
 from webapp.uploads.models import Upload, UploadedFile
@@ -82,7 +81,7 @@ def _examine(source: SourceFile, allowance: Allowance, counters: Counters) -> Co
                     problem = _contents(read_frames(member.name, member.stream)).problem
                     unpacked.append(Unpacked(member.name, problem=problem))
         except LimitError as error:
-            removal.release(member.sha256 for member in unpacked)
+            retention.release(member.sha256 for member in unpacked)
             return Contents(problem=str(error))
         except UnreadableFileError as error:
             return Contents(problem=str(error), members=unpacked)

@@ -7,13 +7,12 @@ import numpy as np
 from django.db.models import Exists
 
 from classifier.bubbles import physics
-from webapp.archive import counting
+from webapp.archive import counting, deletion
 from webapp.archive.counting import Count
 from webapp.archive.models import Event, Frame, Night, NightSummary, Prediction, Setup
 from webapp.archive.pixels import with_pixels
-from webapp.database import update_rows
 from webapp.jobs.models import Job
-from webapp.keeping import removal
+from webapp.storage.database import update_rows
 from worker.steps import Save
 from worker.steps.night_pictures import NightPictures
 
@@ -59,7 +58,7 @@ def run(job: Job) -> Save:
         _save_verdicts(night, verdicts)
         # Counted again under the lock: a person may have changed a label meanwhile.
         if fresh := counting.count(night):
-            removal.release_pictures(night)
+            deletion.release_pictures(night)
             counting.save(fresh, summary, events)
             pictures.save_highlights(highlights, pinned)
 

@@ -8,11 +8,11 @@ from django.db.models import Count, Max, Q
 from classifier.sky.disc import Disc
 from classifier.sky.disc_finding import find_disc
 from classifier.sky.horizon import sky_share
+from webapp.archive import deletion
 from webapp.archive.models import Highlight, Label, Night, Prediction
 from webapp.archive.pixels import with_pixels
 from webapp.jobs import ledger, workers
 from webapp.jobs.models import Job
-from webapp.keeping import removal
 from webapp.review.models import Removal
 from webapp.training import registry
 from worker.steps import Save
@@ -32,7 +32,7 @@ COMPASS = ("north_deg", "mirrored")
 def run(job: Job) -> Save:
     before, night = (Night.objects.select_related("camera").get(jobs=job) for _ in range(2))
     if not night.frames.exists():  # a change of clock has moved them all
-        return lambda: removal.delete_if_empty(night)
+        return lambda: deletion.delete_if_empty(night)
     setup = night.setup()
     night.height_px, night.width_px = size_px = _usual_size(night)
     disc = setup.disc(*size_px)
@@ -52,7 +52,7 @@ def run(job: Job) -> Save:
         current = Night.objects.select_for_update(no_key=True).get(pk=night.pk)
         if changed & set(SEEN):
             Prediction.objects.filter(frame__night=night).delete()
-        removal.delete_reels(night.reels.all() if changed else night.reels.filter(frames=None))
+        deletion.delete_reels(night.reels.all() if changed else night.reels.filter(frames=None))
         # Pinned, so that activating another model cannot leave a night half of each.
         if current.awaits_model or not current.model_id:
             night.model, night.awaits_model = registry.model_for(current.camera), False

@@ -12,10 +12,9 @@ from django.utils import timezone
 from classifier.models import compute
 from classifier.training.label_tables import DataError
 from classifier.training.recipes import TrainingOptions, train_and_evaluate
-from webapp import blobs
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
-from webapp.keeping import references, removal
+from webapp.storage import blobs, references, retention
 from webapp.training import comparing, registry, runs, stored_frames
 from webapp.training.models import TrainingRun
 from worker.steps import HopelessError, NoLongerWantedError, Save
@@ -96,11 +95,11 @@ class Reporter:
             for path in self.folder.glob("*.pt"):
                 with path.open("rb") as file:
                     hashes[path.name] = blobs.store(file)
-        removal.release(stored)
+        retention.release(stored)
         with transaction.atomic():
             self._write(checkpoints=hashes)
-            blobs.confirm(stored)
-            removal.release_holder(holder)
+            retention.confirm(stored)
+            retention.release_holder(holder)
             references.hold(holder, stored)
 
     @transaction.atomic

@@ -1,8 +1,11 @@
+from django.db.models.signals import post_delete
+
 from webapp.archive.models.cameras import Camera, Station
 from webapp.archive.models.frames import Frame, Label, ParkedPin, Prediction, Reel, SourceFile
 from webapp.archive.models.nights import Night
 from webapp.archive.models.results import Event, Highlight, Movie, NightSummary, NightTally
 from webapp.archive.models.setups import Setup
+from webapp.storage import retention
 
 __all__ = [
     "Camera",
@@ -21,3 +24,9 @@ __all__ = [
     "SourceFile",
     "Station",
 ]
+
+
+# These rows go when their frame or night does. Unless their files are released then, the files
+# would be taken for strays.
+for model in (Highlight, Movie, NightSummary, Reel):
+    post_delete.connect(retention.release_deleted, model)

@@ -7,12 +7,15 @@ from django.urls import reverse
 from django.utils import timezone
 
 from classifier.readers import RawFrame, read_frames
-from webapp import blobs
 from webapp.archive.models.nights import Night
+from webapp.storage import blobs
 
 
 class SourceFile(models.Model):
     """A file byte for byte. Its name is part of it, because a name may hold its only time."""
+
+    FILE_COLUMNS = ("sha256",)
+    FILE_OWNER_COLUMN = "name"
 
     sha256 = models.CharField(max_length=64)
     name = models.CharField(max_length=600)
@@ -38,12 +41,15 @@ class SourceFile(models.Model):
 class Reel(models.Model):
     """What one job saw of its frames, so that pages and summaries need not decode them again."""
 
+    FILE_COLUMNS = ("cuts", "previews")
+
     night = models.ForeignKey(Night, models.CASCADE, related_name="reels")
     cuts = models.CharField(max_length=64, db_index=True)
     previews = models.CharField(max_length=64, db_index=True)
 
 
 def draw_lot() -> float:
+    """Return a new frame's sample key. A released migration calls this function by name."""
     return random.random()
 
 
@@ -62,7 +68,7 @@ class Frame(models.Model):
     moon_lit_fraction = models.FloatField()
     corrupt = models.BooleanField(default=False)
     # Any frames, taken in this order, are a random sample of them.
-    lot = models.FloatField(default=draw_lot, db_index=True)
+    sample_key = models.FloatField(default=draw_lot, db_index=True)
 
     # Its own id while its file waits to be read again, and otherwise 0. Its time is then in doubt,
     # and the id lets another frame take that time without breaking `one_frame`.
@@ -124,6 +130,8 @@ class Label(models.Model):
 
 class ParkedPin(models.Model):
     """The pin of a frame that has lost its time. The frame gets it back when it is dated again."""
+
+    FILE_COLUMNS = ("picture",)
 
     camera = models.ForeignKey("archive.Camera", models.CASCADE, related_name="+")
     source = models.ForeignKey(SourceFile, models.CASCADE)

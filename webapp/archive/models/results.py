@@ -12,6 +12,8 @@ from webapp.archive.models.nights import Night
 class NightSummary(models.Model):
     """A night's statistics, with the model and settings that gave them."""
 
+    FILE_COLUMNS = ("cover", "vertical_keogram", "horizontal_keogram")
+
     night = models.OneToOneField(Night, models.CASCADE, primary_key=True, related_name="summary")
     model = models.ForeignKey("training.ModelVersion", models.PROTECT)
     thresholds = models.JSONField()
@@ -111,6 +113,8 @@ class Event(models.Model):
 class Highlight(models.Model):
     """A frame for the gallery: its night's best of a class, or one that a person pinned."""
 
+    FILE_COLUMNS = ("picture",)
+
     night = models.ForeignKey(Night, models.CASCADE, related_name="highlights")
     frame = models.OneToOneField(Frame, models.CASCADE, related_name="highlight")
     picture = models.CharField(max_length=64)
@@ -119,6 +123,8 @@ class Highlight(models.Model):
 
 
 class Movie(models.Model):
+    FILE_COLUMNS = ("sha256",)
+
     night = models.OneToOneField(Night, models.CASCADE, primary_key=True, related_name="movie")
     revision = models.PositiveIntegerField()
     sha256 = models.CharField(max_length=64)

@@ -16,13 +16,12 @@ from classifier.models.explanation import Explanation
 from classifier.sky import display
 from classifier.sky.layer import LayerMap
 from classifier.tasks import MOON_GONE_BELOW_DEG
-from webapp import blobs
 from webapp.archive.models import Frame, Highlight, Label, Prediction
 from webapp.archive.pixels import pixels_of, store_cover
-from webapp.archive.views.finding import can_edit, frame_or_404, own_night_or_404
+from webapp.archive.views.lookups import can_edit, frame_or_404, own_night_or_404
 from webapp.archive.views.pictures import private_cache
-from webapp.guards import costly
-from webapp.keeping import references, removal
+from webapp.common.rate_limits import rate_limited
+from webapp.storage import blobs, references, retention
 
 
 @require_safe
@@ -64,16 +63,16 @@ def pin(request: HttpRequest, pk: int) -> HttpResponse:
     night, shown = own_night_or_404(request, frame.night_id), Highlight.objects.filter(frame=frame)
     cover = store_cover(frame, night) if request.POST.get("pinned") == "yes" else None
     with transaction.atomic():
-        removal.release(references.hashes_in(shown))
+        retention.release(references.hashes_in(shown))
         shown.delete()
         if cover:
-            blobs.confirm([cover])
+            retention.confirm([cover])
             Highlight.objects.create(night=night, frame=frame, picture=cover, pinned=True)
     return redirect(frame)
 
 
 @require_safe
-@costly
+@rate_limited
 @private_cache
 def picture(request: HttpRequest, pk: int, kind: str) -> HttpResponse:
     frame = frame_or_404(request, pk)

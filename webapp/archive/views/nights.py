@@ -15,17 +15,16 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from classifier.common import figures
 from classifier.nights.keogram import WIDTH_PX
 from classifier.nights.sky_state import Sky
-from webapp import blobs
-from webapp.archive import events, movies, strips
-from webapp.archive.course import SAMPLE, TOO_SHORT, Course
+from webapp.archive import charts, events, movies
 from webapp.archive.figure import draw_night
 from webapp.archive.models import Night
-from webapp.archive.views.finding import can_edit, night_or_404, own_night_or_404
-from webapp.downloads import download
-from webapp.guards import costly
+from webapp.archive.night_series import SAMPLE, TOO_SHORT, NightSeries
+from webapp.archive.views.lookups import can_edit, night_or_404, own_night_or_404
+from webapp.common.downloads import download
+from webapp.common.rate_limits import rate_limited
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
-from webapp.keeping import removal
+from webapp.storage import blobs
 
 PROBABILITY_BARS = 480
 
@@ -44,18 +43,18 @@ def night(request: HttpRequest, pk: int) -> HttpResponse:
         context["can_edit"] = True
         context["failed_jobs"] = night.jobs.filter(state=Job.State.FAILED)
         context["odd_frames"] = night.odd_frames()
-    if hasattr(night, "summary") and (course := Course.of(night)):
+    if hasattr(night, "summary") and (series := NightSeries.of(night)):
         found = events.running_in(night, visible)
-        series = [point for event in found for point in event.drift_series]
-        context |= {"events": found, "drift": strips.drift_chart(series, course.timeline)}
-        context |= _tables(course) | _timeline(course)
-        context["frames"] = _for_the_viewer(course, shows_labels="can_edit" in context)
+        drifts = [point for event in found for point in event.drift_series]
+        context |= {"events": found, "drift": charts.drift_chart(drifts, series.timeline)}
+        context |= _tables(series) | _timeline(series)
+        context["frames"] = _for_the_viewer(series, shows_labels="can_edit" in context)
     return render(request, "archive/night.html", context)
 
 
-def _tables(course: Course) -> dict[str, Any]:
+def _tables(series: NightSeries) -> dict[str, Any]:
     """Each table's rows add up to the night's frames and its recorded hours."""
-    summary, task, timeline = course.night.summary, course.night.camera.task, course.timeline
+    summary, task, timeline = series.night.summary, series.night.camera.task, series.timeline
     corrupt = Sky.CORRUPT.value
     labels = Counter(np.where(timeline.skies == corrupt, corrupt, timeline.labels).tolist())
     classes = [
@@ -64,7 +63,7 @@ def _tables(course: Course) -> dict[str, Any]:
     ]
     if labels[corrupt]:
         classes.append((corrupt, labels[corrupt], summary.sky_hours[corrupt], 0))
-    frames = Counter(course.shown_skies.tolist())
+    frames = Counter(series.shown_skies.tolist())
     not_counted = {TOO_SHORT: summary.too_short_hours, SAMPLE: 0}
     sky_hours = {
         Sky.USABLE.value: summary.usable_hours,
@@ -79,56 +78,58 @@ def _tables(course: Course) -> dict[str, Any]:
     }
 
 
-def _timeline(course: Course) -> dict[str, Any]:
-    timeline = course.timeline
-    sun_deg, moon_deg, moon_lit = course.altitudes_deg()
-    rows = {"Sky": course.shown_skies, "Class": timeline.labels}
-    if any(course.reviewed):
-        rows["Reviewed"] = np.where(course.reviewed, "reviewed", "")
+def _timeline(series: NightSeries) -> dict[str, Any]:
+    timeline = series.timeline
+    sun_deg, moon_deg, moon_lit = series.altitudes_deg()
+    rows = {"Sky": series.shown_skies, "Class": timeline.labels}
+    if any(series.reviewed):
+        rows["Reviewed"] = np.where(series.reviewed, "reviewed", "")
     return {
         "width_px": WIDTH_PX,
-        "strips": {title: strips.runs(values, timeline) for title, values in rows.items()},
-        "probability": strips.bars(course.probability_in_each_column(PROBABILITY_BARS)),
+        "strips": {title: charts.segments(values, timeline) for title, values in rows.items()},
+        "probability": charts.bars(series.probability_in_each_column(PROBABILITY_BARS)),
         "probability_bars": PROBABILITY_BARS,
-        "sun": strips.altitude_line(sun_deg),
-        "moon": strips.altitude_line(moon_deg),
+        "sun": charts.altitude_line(sun_deg),
+        "moon": charts.altitude_line(moon_deg),
         "moon_lit": moon_lit,
         "clocks": {
-            "UT": strips.ticks(*course.span_s),
-            "Local": strips.ticks(*course.span_s, course.local_offset_s),
+            "UT": charts.ticks(*series.span_s),
+            "Local": charts.ticks(*series.span_s, series.local_offset_s),
         },
     }
 
 
-def _for_the_viewer(course: Course, shows_labels: bool) -> dict[str, Any]:
-    night, timeline = course.night, course.timeline
+def _for_the_viewer(series: NightSeries, shows_labels: bool) -> dict[str, Any]:
+    night, timeline = series.night, series.timeline
     reels = night.reels.values_list("pk", "previews")
     return {
-        "ids": course.ids,
+        "ids": series.ids,
         "timesS": timeline.times_s.round(3).tolist(),
         "labels": timeline.labels.tolist(),
         "skies": timeline.skies.tolist(),
         "samples": np.flatnonzero(timeline.samples).tolist(),
-        "tooShort": np.flatnonzero(course.shown_skies == TOO_SHORT).tolist(),
-        "confidences": np.round(course.confidences, 2).tolist(),
-        "reviewed": np.flatnonzero(course.reviewed).tolist(),
-        "unsure": [i for i, said in enumerate(course.said) if said == "unsure" and shows_labels],
-        "reelIds": course.reel_ids,
+        "tooShort": np.flatnonzero(series.shown_skies == TOO_SHORT).tolist(),
+        "confidences": np.round(series.confidences, 2).tolist(),
+        "reviewed": np.flatnonzero(series.reviewed).tolist(),
+        "unsure": [
+            i for i, name in enumerate(series.human_labels) if name == "unsure" and shows_labels
+        ],
+        "reelIds": series.reel_ids,
         "reels": {pk: f"{reverse('reel', args=[night.pk, pk])}?v={sha[:8]}" for pk, sha in reels},
         "disc": night.disc_in_widths,
-        "endS": course.span_s[1],
+        "endS": series.span_s[1],
         "coverS": night.summary.cover_time.timestamp(),
     }
 
 
 @require_safe
-@costly
+@rate_limited
 def figure(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
     night = night_or_404(request, pk, summarized=True)
-    course = Course.of(night)
-    if course is None or extension not in figures.CONTENT_TYPES:
+    series = NightSeries.of(night)
+    if series is None or extension not in figures.CONTENT_TYPES:
         raise Http404
-    drawn = figures.render(partial(draw_night, course), extension)
+    drawn = figures.render(partial(draw_night, series), extension)
     return download(drawn, f"{night.camera.station.code}-{night.date}.{extension}")
 
 
@@ -171,15 +172,3 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
     night = own_night_or_404(request, pk)
     ledger.retry(night.jobs.all())
     return redirect(night)
-
-
-@require_POST
-@login_required
-def delete(request: HttpRequest, pk: int) -> HttpResponse:
-    night = own_night_or_404(request, pk)
-    if request.POST.get("confirm", "").strip() != str(night.date):
-        messages.warning(request, "Nothing was deleted: that is not the night's date.")
-        return redirect(night)
-    messages.success(request, f"{night} has been deleted.")
-    removal.delete_night(night)
-    return redirect("archive")

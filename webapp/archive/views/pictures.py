@@ -8,9 +8,9 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from classifier.sky.previews import unpack_reel
-from webapp import blobs
 from webapp.archive.models import Highlight, Night, NightSummary, Reel
-from webapp.archive.views.finding import frame_or_404
+from webapp.archive.views.lookups import frame_or_404
+from webapp.storage import blobs
 
 private_cache = cache_control(private=True, max_age=600)
 

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from webapp.archive.forms import date_field
 from webapp.archive.models import Night
-from webapp.archive.views.finding import own_night_or_404
+from webapp.archive.views.lookups import own_night_or_404
 
 
 class Publication(forms.Form):

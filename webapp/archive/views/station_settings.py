@@ -13,7 +13,7 @@ from webapp.accounts.models import User
 from webapp.archive import publishing
 from webapp.archive.forms import NightFilter, StationForm
 from webapp.archive.models import Night, Station
-from webapp.archive.views.finding import own_station_or_404
+from webapp.archive.views.lookups import own_station_or_404
 from webapp.archive.views.publishing import StationPublication
 
 
@@ -74,7 +74,7 @@ def invite(request: HttpRequest, code: str) -> HttpResponse:
     station, form = own_station_or_404(request, code), InviteForm(request.POST)
     if not form.is_valid():
         return _page(request, station, invite=form)
-    link = invitations.invite(request, form.cleaned_data["email"], station)
+    link = invitations.invite(request, form.cleaned_data["email"], station.pk)
     return _page(request, station, invitation_link=link)
 
 

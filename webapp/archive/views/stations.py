@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from classifier.nights.calendar import night_start
-from webapp.archive import strips
+from webapp.archive import charts
 from webapp.archive.models import Camera, Night, Station
 from webapp.archive.templatetags.units import hours, percent
 
@@ -109,8 +109,8 @@ def _stack(nights: list[Night]) -> dict[str, Any]:
             for night, (from_s, to_s) in zip(nights, spans_s, strict=True)
         ],
         "clocks": {
-            "UT": strips.ticks(start_s, start_s + length_s, noon_s),
-            "Local": strips.ticks(start_s, start_s + length_s, 12 * HOUR_S),
+            "UT": charts.ticks(start_s, start_s + length_s, noon_s),
+            "Local": charts.ticks(start_s, start_s + length_s, 12 * HOUR_S),
         },
     }
 

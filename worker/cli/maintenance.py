@@ -3,9 +3,9 @@
 import sys
 from argparse import Namespace
 
-from webapp import blobs, bootstrap
-from webapp.keeping import backup, doctor, rebuilding, removal, restoring, strays
-from webapp.tables import write_csv
+from webapp.common.tables import write_csv
+from webapp.maintenance import backup, bootstrap, doctor, rebuilding, restoring
+from webapp.storage import blobs, retention, strays
 
 NOT_REBUILT = "An original, a trained model or a snapshot's file cannot be rebuilt."
 
@@ -28,7 +28,7 @@ def check(options: Namespace) -> int:
     if "strays" in failed:
         print(strays.ALARM, file=sys.stderr)
     elif (unused := doctor.unused_files()) and options.tidy:
-        removal.release(unused)
+        retention.release(unused)
         print(f"The sweeper will remove {len(unused)} unused file(s).", file=sys.stderr)
     elif unused:
         print(f"{len(unused)} stored file(s) are unused. --tidy removes them.", file=sys.stderr)

@@ -8,9 +8,12 @@ from django.db.models import Q, QuerySet
 
 from classifier.nights.sky_state import Sky
 from classifier.tasks.registry import CLASSES
+from classifier.training.label_tables import DataError
 from webapp.archive import events
 from webapp.archive.models import Night, Station
-from webapp.tables import Table
+from webapp.climatology.selection import ClimatologyFilter, Selection
+from webapp.common.tables import Table
+from webapp.review.tables import labels_table
 
 Nights = QuerySet[Night]
 
@@ -125,3 +128,22 @@ def _header(*columns: str, after: Sequence[str] = ()) -> list[str]:
     """New columns go in `after`, so that every released column keeps its position."""
     last = ["model", *THRESHOLDS, "simulated", "longest_cadence_min"]
     return ["station", "camera", "night", "task", *columns, *last, *after]
+
+
+def build_table(
+    name: str, form: ClimatologyFilter, visible: QuerySet[Night]
+) -> tuple[Table, dict[str, str]]:
+    """With what a netCDF file should say of it."""
+    nights, reviewed_only = form.narrow(visible), form.cleaned_data["reviewed_only"]
+    if reviewed_only and name in ("nights", "events"):
+        raise DataError(
+            f"Only a climatology and frames can be limited to reviewed frames, not {name}."
+        )
+    if name == "climatology":
+        selection = Selection.of(form, visible)
+        table, nights = selection.table(), selection.nights
+    elif name == "frames":
+        table = frames_table(nights, visible, reviewed_only)
+    else:
+        table = labels_table(nights) if name == "labels" else TABLES[name](nights, visible)
+    return table, {"acknowledgement": acknowledgement(nights)}

@@ -5,6 +5,9 @@ from django.db.models.functions import Now
 class Hold(models.Model):
     """A snapshot or a model needs this file, whatever becomes of its night."""
 
+    FILE_COLUMNS = ("sha256",)
+    FILE_OWNER_COLUMN = "holder"
+
     sha256 = models.CharField(max_length=64, db_index=True)
     holder = models.CharField(max_length=40)
 

@@ -3,12 +3,11 @@
 from django.db import transaction
 from django.db.models import Q
 
-from webapp import blobs
 from webapp.archive import movies
 from webapp.archive.models import Highlight, Movie, Night, NightSummary, Reel
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
-from webapp.keeping import references
+from webapp.storage import blobs, references
 from webapp.training import registry
 from webapp.training.models import ModelVersion
 
@@ -30,7 +29,9 @@ def is_derived(sha256: str) -> bool:
 def _nights_deriving(sha256: str) -> set[int]:
     night_ids: set[int] = set()
     for model in (Reel, NightSummary, Highlight, Movie):
-        naming = Q(*((column, sha256) for column in references.COLUMNS[model]), _connector=Q.OR)
+        naming = Q(
+            *((column, sha256) for column in references.file_columns(model)), _connector=Q.OR
+        )
         night_ids.update(model.objects.filter(naming).values_list("night", flat=True))
     return night_ids
 

@@ -1,4 +1,4 @@
-"""The course of one night, frame by frame, for its page and its figure."""
+"""One night's values, frame by frame, for its page and its figure."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +20,7 @@ COLUMNS = ("pk", "reel", "confidence", "event_probability", "reviewed", "review_
 
 
 @dataclass(frozen=True)
-class Course:
+class NightSeries:
     night: Night
     timeline: Timeline
     ids: tuple[int, ...]
@@ -28,7 +28,7 @@ class Course:
     confidences: tuple[float, ...]
     event_probabilities: tuple[float, ...]
     reviewed: tuple[bool, ...]
-    said: tuple[str | None, ...]  # a person's label
+    human_labels: tuple[str | None, ...]  # a person's label
 
     @classmethod
     def of(cls, night: Night) -> Self | None:

@@ -10,11 +10,10 @@ from django.utils import timezone
 from tests.support.archive import body, ingest, label, work
 from tests.support.files import embrace_night, zipped
 from tests.support.storage import collect, in_use
-from webapp import blobs
 from webapp.archive.models import Frame, Night, Prediction, SourceFile
-from webapp.keeping import doctor, removal
-from webapp.keeping.models import Pause
-from webapp.uploads.receiving import used_bytes
+from webapp.maintenance import doctor
+from webapp.storage import blobs, retention
+from webapp.storage.models import Pause
 
 
 def delete(client, night):
@@ -41,7 +40,7 @@ def test_deleting_a_night_removes_its_files_unless_something_else_uses_them(as_a
     assert {sha256 for sha256 in everything if blobs.exists(sha256)} == in_use()
     delete(as_alice, second)
     assert {sha256 for sha256 in everything if blobs.exists(sha256)} == models
-    assert used_bytes(alice) == 0
+    assert alice.used_bytes() == 0
 
 
 def test_a_snapshot_keeps_its_inputs(as_alice, alice):
@@ -57,15 +56,15 @@ def test_a_snapshot_keeps_its_inputs(as_alice, alice):
 
 
 def test_bytes_removed_while_being_stored_again_are_not_acknowledged(archive):
-    removal.release([blobs.store_bytes(b"twice")])
+    retention.release([blobs.store_bytes(b"twice")])
     sha256 = blobs.store_bytes(b"twice")
     collect()
     with pytest.raises(FileNotFoundError):
-        blobs.confirm([sha256])
+        retention.confirm([sha256])
 
 
 def test_nothing_is_removed_during_a_backup(archive):
-    removal.release([sha256 := blobs.store_bytes(b"old")])
+    retention.release([sha256 := blobs.store_bytes(b"old")])
     Pause.objects.create(until=timezone.now() + timedelta(minutes=1))
     collect()
     assert blobs.exists(sha256)

@@ -11,25 +11,20 @@ import re
 import tempfile
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
-from django.db import connection
-from django.dispatch import Signal
 
-from webapp.keeping.models import Release
+from classifier.readers.compression import CHUNK_BYTES
 
-CHUNK_BYTES = 1 << 20
 PARTIAL_PREFIX = "partial-"
 PENDING = "pending"
-COLLECTION_LOCK = 0x4E47  # a number for PostgreSQL's advisory lock
 # A stack of many frames is opened again for each picture of one. Checking it takes seconds, so
 # the check stands for a few minutes, unless the file is written to.
 LARGE_BYTES = 64 << 20
@@ -39,8 +34,6 @@ HOW_TO_MEND = (
     "run `nightglow import` on the original again."
 )
 
-# Sent with `hashes`, before any row names them. The rows' own modules import this one.
-confirming = Signal()
 
 _stored: ContextVar[set[str] | None] = ContextVar("stored", default=None)
 _checked: deque[tuple[object, ...]] = deque(maxlen=64)
@@ -185,30 +178,6 @@ def watching() -> Iterator[set[str]]:
         yield stored
     finally:
         _stored.reset(token)
-
-
-def confirm(hashes: Iterable[str]) -> None:
-    """In the transaction that first refers to them.
-
-    The same bytes may have been there before, and due for removal.
-    """
-    lock_collection(shared=True)
-    waiting = iter(hashes)
-    while batch := list(islice(waiting, 1000)):
-        for sha256 in set(
-            Release.objects.filter(sha256__in=batch).values_list("sha256", flat=True)
-        ):
-            if not exists(sha256):
-                raise FileNotFoundError(f"{sha256} was removed as it was being stored; try again")
-        confirming.send(None, hashes=batch)
-
-
-def lock_collection(shared: bool) -> None:
-    """Until the transaction ends. SQLite's transactions take turns anyway."""
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
-            cursor.execute(f"SELECT {function}(%s)", [COLLECTION_LOCK])
 
 
 def name_of(sha256: str) -> str:

@@ -15,11 +15,11 @@ from django.db import connection
 from django.db.models.functions import Now
 from filelock import FileLock
 
-from webapp import blobs
-from webapp.database import frozen_view
-from webapp.keeping import dump, rebuilding, references, strays
-from webapp.keeping.dump import BackupError
-from webapp.keeping.models import Backup, Pause
+from webapp.maintenance import dump, rebuilding
+from webapp.maintenance.dump import BackupError
+from webapp.storage import blobs, references, strays
+from webapp.storage.database import frozen_view
+from webapp.storage.models import Backup, Pause
 
 TABLES = "tables.zip"
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError)

@@ -1,6 +1,5 @@
-"""Tables and figures as files to save."""
+"""Writing a table as a CSV or netCDF file."""
 
-import io
 import tempfile
 from collections.abc import Mapping
 from importlib.metadata import version
@@ -8,8 +7,9 @@ from typing import IO
 
 from django.http import FileResponse
 
-from webapp.netcdf import write_netcdf
-from webapp.tables import Table, write_csv_file
+from webapp.common.downloads import download
+from webapp.common.tables import Table, write_csv_file
+from webapp.exports.netcdf import write_netcdf
 
 
 def write_table(table: Table, name: str, file: IO[bytes], about: Mapping[str, str]) -> None:
@@ -27,8 +27,3 @@ def table_download(table: Table, name: str, about: Mapping[str, str]) -> FileRes
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     write_table(table, name, file, about)
     return download(file, name)
-
-
-def download(contents: IO[bytes] | bytes, name: str) -> FileResponse:
-    stream = io.BytesIO(contents) if isinstance(contents, bytes) else contents
-    return FileResponse(stream, as_attachment=True, filename=name)

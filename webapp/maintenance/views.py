@@ -45,7 +45,7 @@ def operations(request: HttpRequest) -> HttpResponse:
         "uploaded_bytes": Upload.objects.aggregate(total=Sum("stored_bytes"))["total"] or 0,
         "in_bucket": "bucket_name" in settings.STORAGES["default"]["OPTIONS"],
     }
-    return render(request, "jobs/operations.html", context)
+    return render(request, "maintenance/operations.html", context)
 
 
 @require_POST

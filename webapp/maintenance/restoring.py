@@ -8,11 +8,11 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection, transaction
 from filelock import FileLock
 
-from webapp import blobs
-from webapp.home import SET_UP_LOCK
-from webapp.keeping import backup, dump
-from webapp.keeping.dump import BackupError
-from webapp.keeping.models import Backup
+from webapp.maintenance import backup, dump
+from webapp.maintenance.dump import BackupError
+from webapp.storage import blobs
+from webapp.storage.home import SET_UP_LOCK
+from webapp.storage.models import Backup
 
 # This table exists from a restore's first change to its last. It is in the database so that every
 # machine sees it, and is no model so that it outlives the dropping and migrating of those.

@@ -15,20 +15,20 @@ MAX_TICKS = 7
 
 
 @dataclass(frozen=True)
-class Run:
+class Segment:
     value: str
     x_px: int
     width_px: int
 
 
-def runs(values: Array, timeline: Timeline) -> list[Run]:
+def segments(values: Array, timeline: Timeline) -> list[Segment]:
     """Stretches of one value, in the keogram's columns. Gaps have none."""
     frames = frame_in_each_column(timeline)
     found, x_px = [], 0
     for value, columns in groupby(np.where(frames < 0, "", values[frames]).tolist()):
         width_px = len(list(columns))
         if value:
-            found.append(Run(value, x_px, width_px))
+            found.append(Segment(value, x_px, width_px))
         x_px += width_px
     return found
 

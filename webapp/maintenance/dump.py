@@ -12,7 +12,7 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from webapp.keeping.models import Backup
+from webapp.storage.models import Backup
 from webapp.training.models import ModelVersion
 
 FORMAT_VERSION = 1

@@ -5,8 +5,8 @@ import logging
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from webapp import blobs
-from webapp.keeping import rebuilding
+from webapp.maintenance import rebuilding
+from webapp.storage import blobs
 
 log = logging.getLogger(__name__)
 

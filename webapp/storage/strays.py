@@ -9,9 +9,8 @@ from itertools import islice
 
 from django.db import transaction
 
-from webapp import blobs
-from webapp.keeping import references
-from webapp.keeping.models import Release
+from webapp.storage import blobs, references
+from webapp.storage.models import Release
 
 HOLDER = "found in the storage"
 BATCH = 1000
@@ -42,7 +41,7 @@ def protect(hashes: Collection[str]) -> None:
         references.hold(HOLDER, unknown - set(released))
 
 
-def take_in(hashes: Collection[str], **kwargs: object) -> None:
+def take_in(hashes: Collection[str]) -> None:
     """Run in the transaction that first names these files."""
     protect(hashes)
     transaction.on_commit(lambda: clear_pending_in_use(hashes), robust=True)

@@ -1,23 +1,19 @@
-"""Every place where the database names a stored file."""
+"""Finding the rows that name a stored file.
+
+A model lists its columns that hold a file's hash in `FILE_COLUMNS`. A file that no such column
+names may be removed. `FILE_OWNER_COLUMN` optionally says which column describes a row in reports.
+"""
 
 from collections.abc import Collection, Iterable, Iterator
 
+from django.apps import apps
 from django.db import models
 
-from webapp.archive.models import Highlight, Movie, NightSummary, ParkedPin, Reel, SourceFile
-from webapp.keeping.models import Hold
-from webapp.training.models import ModelVersion
+from webapp.storage.models import Hold
 
-COLUMNS: dict[type[models.Model], tuple[str, ...]] = {
-    SourceFile: ("sha256",),
-    Reel: ("cuts", "previews"),
-    NightSummary: ("cover", "vertical_keogram", "horizontal_keogram"),
-    Highlight: ("picture",),
-    ParkedPin: ("picture",),
-    Movie: ("sha256",),
-    ModelVersion: ("sha256",),
-    Hold: ("sha256",),
-}
+
+def file_columns(model: type[models.Model]) -> tuple[str, ...]:
+    return getattr(model, "FILE_COLUMNS", ())
 
 
 def hold(holder: str, hashes: Iterable[str]) -> None:
@@ -26,13 +22,13 @@ def hold(holder: str, hashes: Iterable[str]) -> None:
 
 
 def hashes_in(rows: models.QuerySet[models.Model]) -> list[str]:
-    return [sha256 for row in rows.values_list(*COLUMNS[rows.model]) for sha256 in row]
+    return [sha256 for row in rows.values_list(*file_columns(rows.model)) for sha256 in row]
 
 
 def all_in_use() -> Iterator[tuple[str, str]]:
     """Each hash, with what uses it."""
-    for model, columns in COLUMNS.items():
-        label = {SourceFile: "name", Hold: "holder"}.get(model, "pk")
+    for model in filter(file_columns, apps.get_models()):
+        columns, label = file_columns(model), getattr(model, "FILE_OWNER_COLUMN", "pk")
         for owner, *hashes in model._default_manager.values_list(label, *columns).iterator():
             user = f"{model._meta.verbose_name} {owner}" if label == "pk" else owner
             yield from ((sha256, user) for sha256 in hashes if sha256)
@@ -40,8 +36,8 @@ def all_in_use() -> Iterator[tuple[str, str]]:
 
 def in_use(hashes: Collection[str]) -> set[str]:
     unused = set(hashes)
-    for model, columns in COLUMNS.items():
-        for column in columns:
+    for model in apps.get_models():
+        for column in file_columns(model):
             rows = model._default_manager.filter(**{f"{column}__in": unused})
             unused = unused - set(rows.values_list(column, flat=True))
     return set(hashes) - unused

@@ -8,8 +8,9 @@ from filelock import FileLock
 
 from classifier.readers.stations import known_stations
 from webapp.archive.models import SourceFile, Station
-from webapp.home import SET_UP_LOCK
-from webapp.keeping import restoring, strays
+from webapp.maintenance import restoring
+from webapp.storage import strays
+from webapp.storage.home import SET_UP_LOCK
 from webapp.training.registry import register_starters
 
 log = logging.getLogger(__name__)

@@ -6,10 +6,10 @@ from django.db import connection
 from django.db.models import Count, F, Q
 
 from classifier.tasks.registry import TASKS
-from webapp import blobs
 from webapp.archive.models import Frame, Night
 from webapp.jobs.models import Job
-from webapp.keeping import rebuilding, references, strays
+from webapp.maintenance import rebuilding
+from webapp.storage import blobs, references, strays
 from webapp.training.models import ModelVersion
 
 Findings = Iterator[tuple[object, str]]

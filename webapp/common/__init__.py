@@ -1,0 +1,1 @@
+"""What every app's views share: middleware, rate limits, downloads and CSV."""

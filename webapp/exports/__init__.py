@@ -1,0 +1,1 @@
+"""The tables that people export, as CSV or netCDF."""

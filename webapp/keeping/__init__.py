@@ -1,1 +1,0 @@
-"""Keeping stored data whole: what may be removed, checks, and backups."""

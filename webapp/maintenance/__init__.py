@@ -1,0 +1,1 @@
+"""Setting up, checking, mending, backing up and restoring an archive."""

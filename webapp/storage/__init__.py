@@ -1,0 +1,1 @@
+"""Stored files, and the rules for when one may be removed."""

@@ -1,0 +1,55 @@
+"""Deleting nights and cameras together with their uploaded files.
+
+Rows are deleted at once. The sweeper later removes the stored files that nothing else uses.
+"""
+
+from django.db import transaction
+from django.db.models import F, Q, Sum
+
+from webapp.archive.deletion import delete_night_rows
+from webapp.archive.models import Camera, Label, Night, ParkedPin, SourceFile
+from webapp.storage import references, retention
+from webapp.uploads.models import Upload, UploadedFile
+
+
+@transaction.atomic
+def delete_night(night: Night) -> None:
+    Night.objects.select_for_update().get(pk=night.pk)
+    own = Q(night=night) | Q(source__in=night.frames.values("source"))
+    file_ids = list(UploadedFile.objects.filter(own).values_list("pk", flat=True))
+    Night.objects.filter(pk__in=night.adjoining_ids()).mark_changed()
+    Label.objects.filter(frame__night=night).delete()
+    delete_night_rows(night)
+    delete_unused_files(file_ids)
+
+
+@transaction.atomic
+def delete_camera(camera: Camera) -> None:
+    for night in camera.nights.all():
+        delete_night(night)
+    delete_unused_files(list(camera.uploadedfile_set.values_list("pk", flat=True)))
+    retention.release(references.hashes_in(ParkedPin.objects.filter(camera=camera)))
+    camera.delete()
+
+
+@transaction.atomic
+def delete_unused_files(file_ids: list[int]) -> None:
+    """Those of these uploaded files that give no night a frame; and archives left without any."""
+    archive_ids: set[int] = set()
+    for start in range(0, len(file_ids), 500):
+        files = UploadedFile.objects.filter(pk__in=file_ids[start : start + 500])
+        in_nights = Q(members__night__isnull=False)
+        being_read = Q(state=UploadedFile.State.WAITING, readings__gt=0)
+        files = files.filter(source__frames=None).exclude(in_nights | being_read)
+        files = UploadedFile.objects.filter(pk__in=list(files.values_list("pk", flat=True)))
+        archive_ids.update(files.exclude(archive=None).values_list("archive", flat=True))
+        source_ids = list(files.values_list("source", flat=True))
+        for upload_id, refund in files.values_list("upload").annotate(Sum("charged_bytes")):
+            Upload.objects.filter(pk=upload_id).update(stored_bytes=F("stored_bytes") - refund)
+        files.delete()
+        sources = SourceFile.objects.filter(pk__in=source_ids, uploadedfile=None)
+        retention.release(references.hashes_in(sources))
+        retention.release(references.hashes_in(ParkedPin.objects.filter(source__in=sources)))
+        sources.delete()
+    if archive_ids:
+        delete_unused_files(list(archive_ids))
