@@ -14,7 +14,7 @@ from classifier.aurora.augmentation import whole_sky
 from classifier.aurora.fitting import Examples, Trainer
 from classifier.aurora.network import COMPACT, PAPER, CnnTransformer, TransformerHead
 from classifier.aurora.preparation import prepare
-from classifier.aurora.recipes import PLANS
+from classifier.aurora.recipes import PAPER_FROZEN_PLAN
 from classifier.common.arrays import Array
 from classifier.models import compute
 from classifier.starters.builds import aurora_examples
@@ -31,7 +31,7 @@ def main() -> None:
     work, reference = work_and_reference_folders()
     data = aurora_examples.ny_alesund(reference)
     folds = folds_by_night(data.nights)
-    plan, network = PLANS["paper-frozen"], CnnTransformer(PAPER, pretrained=True)
+    plan, network = PAPER_FROZEN_PLAN, CnnTransformer(PAPER, pretrained=True)
     assert plan.frozen
     compute.place(network)
     examples = Examples(
@@ -51,8 +51,8 @@ def main() -> None:
         network.reader = TransformerHead(PAPER, network.backbone.channels)
         (work / str(fold)).mkdir(exist_ok=True)
         learns = folds[sources] != fold
-        run = TrainingOptions(work / str(fold), show_progress)
-        replace(trainer, run=run).train_reader(plan.frozen, maps[learns], sources[learns])
+        options = TrainingOptions(work / str(fold), show_progress)
+        replace(trainer, options=options).train_reader(plan.frozen, maps[learns], sources[learns])
         paper[folds == fold] = of_four(compute.infer(network.reader, tested[folds == fold]))
 
     said = {"published recipe": _ridge(data, tested.mean((2, 3)), folds), "paper-frozen": paper}

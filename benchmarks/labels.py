@@ -17,7 +17,7 @@ from classifier.starters.builds import aurora_examples
 from classifier.starters.builds.cards import with_interval
 from classifier.training.datasets import DataSet
 from classifier.training.evaluation import evaluate
-from classifier.training.recipes import TrainingOptions, recipes_for
+from classifier.training.recipes import TrainingOptions, load_recipe
 from classifier.training.rehearsal import SimulatedFrame
 from classifier.training.splits import folds_by_night
 
@@ -49,7 +49,7 @@ def accuracy(model: Model, test: DataSet) -> str:
 
 def curve(pool: DataSet, test: DataSet, with_starter: bool) -> list[tuple[object, ...]]:
     """Labels are added a whole night at a time, as a person would."""
-    recipe = next(iter(recipes_for(pool.task).values()))
+    recipe = load_recipe(pool.task, next(iter(pool.task.recipes)))
     turn = {
         night: place
         for place, night in enumerate(np.random.default_rng(0).permutation(np.unique(pool.nights)))

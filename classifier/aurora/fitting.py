@@ -77,13 +77,16 @@ class Memory:
 
 
 def fit(
-    plan: FittingPlan, examples: Examples, run: TrainingOptions, start: AuroraModel | None = None
+    plan: FittingPlan,
+    examples: Examples,
+    options: TrainingOptions,
+    start: AuroraModel | None = None,
 ) -> AuroraModel:
     """From ImageNet weights, unless it is given a model to go on from, which it uses up."""
     torch.manual_seed(0)
     network = start.network if start else CnnTransformer(plan.preset, pretrained=True)
     compute.place(network)
-    trainer = Trainer(plan, examples, network, run, Memory.of(start) if start else None)
+    trainer = Trainer(plan, examples, network, options, Memory.of(start) if start else None)
     if plan.frozen:
         maps, sources = trainer.feature_maps(plan.frozen_views)
         trainer.train_reader(plan.frozen, maps, sources)
@@ -98,7 +101,7 @@ class Trainer:
     plan: FittingPlan
     examples: Examples
     network: CnnTransformer
-    run: TrainingOptions
+    options: TrainingOptions
     memory: Memory | None = None
 
     def train_reader(self, schedule: Schedule, maps: Array, sources: Array) -> None:
@@ -162,11 +165,11 @@ class Trainer:
         schedule: Schedule,
         name: str,
     ) -> None:
-        checkpoint = self.run.checkpoints and self.run.checkpoints / name
+        checkpoint = self.options.checkpoints and self.options.checkpoints / name
 
         def whole_loss(rng: np.random.Generator) -> torch.Tensor:
             return batch_loss(rng) + (
                 self.memory.loss(self.network.reader, rng) if self.memory else 0
             )
 
-        train(part, whole_loss, schedule, checkpoint, self.run.progress)
+        train(part, whole_loss, schedule, checkpoint, self.options.progress)

@@ -1,14 +1,32 @@
-"""The task of classifying aurora."""
+"""The task of classifying aurora: its classes, counting rules, recipes and starter."""
 
-from classifier.tasks import Task, Thresholds
+from classifier import tasks
+from classifier.tasks import LatitudeBand, RecipeEntry, SuitableCameras, Task, Thresholds
+
+
+def _recipe(summary: str, factory: str, end_to_end: bool) -> RecipeEntry:
+    return RecipeEntry(summary, f"classifier.aurora.recipes:{factory}", {"end_to_end": end_to_end})
+
 
 AURORA = Task(
     name="aurora",
     subject="aurora",
-    classes=("arc", "diffuse", "discrete", "cloudy", "moon", "no-aurora"),
+    class_colours={
+        "arc": "#009e73",
+        "diffuse": "#56b4e9",
+        "discrete": "#cc79a7",
+        "cloudy": tasks.CLOUD_COLOUR,
+        "moon": tasks.MOON_COLOUR,
+        "no-aurora": tasks.QUIET_COLOUR,
+    },
     event_classes=frozenset({"arc", "diffuse", "discrete"}),
     cloud_classes=frozenset({"cloudy"}),
     moon_classes=frozenset({"moon"}),
+    # The Ny-Ålesund labels do not say whether a sky without aurora was clear.
+    label_aliases={"aurora-less": ("cloudy", "no-aurora")},
+    cameras=SuitableCameras(
+        usual=LatitudeBand(beyond_deg=50), possible=LatitudeBand(beyond_deg=35)
+    ),
     thresholds=Thresholds(
         twilight_sun_altitude_deg=-12.0,
         moon_lit_fraction=None,
@@ -17,6 +35,22 @@ AURORA = Task(
         longest_cadence_min=10.0,
     ),
     layer_height_km=110.0,
-    drifts=False,
     magnetic_time=True,
+    starter=tasks.STARTERS_FOLDER / "aurora.ngmodel",
+    model_kinds={"cnn-transformer": "classifier.aurora.model:AuroraModel"},
+    recipes={
+        "compact-frozen": _recipe(
+            "the compact network, backbone frozen; quick", "compact_recipe", end_to_end=False
+        ),
+        "compact": _recipe("the compact network, end to end", "compact_recipe", end_to_end=True),
+        "paper": _recipe(
+            "the paper's network, end to end; wants a GPU", "paper_recipe", end_to_end=True
+        ),
+        "paper-frozen": _recipe(
+            "the paper's network, backbone frozen; slow", "paper_recipe", end_to_end=False
+        ),
+    },
+    takes_steps=True,
+    learns_from_sets=True,
+    simulator="classifier.aurora.scenes:simulate_frame",
 )

@@ -22,7 +22,6 @@ from classifier.sky.disc import Disc
 from classifier.training.loop import Progress, Schedule, save_whole, set_loss, steps_done, train
 from classifier.training.splits import folds_by_night
 
-INPUT_PX = {"resnet18": 224, "inception_v3": 299, "vgg16": 224, "vgg19": 224}
 BATCH_FRAMES = 16
 EPOCHS = 10
 

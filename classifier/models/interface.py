@@ -1,6 +1,5 @@
 """The one interface that all models share."""
 
-import pkgutil
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, Protocol
@@ -64,7 +63,7 @@ def save_model(model: Model, recipe: str, **provenance: Any) -> bytes:
 
 def load_model(data: bytes) -> Model:
     manifest, weights = model_file.unpack(data)
-    restore = pkgutil.resolve_name(model_file.KINDS[manifest.kind][1]).restore
+    restore = model_file.model_class(manifest).restore
     try:
         model: Model = restore(manifest.settings, weights)
     except model_file.DAMAGE as error:

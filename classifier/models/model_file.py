@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import pkgutil
 import zipfile
 import zlib
 from dataclasses import asdict, dataclass, field
@@ -16,14 +17,6 @@ from classifier.tasks.registry import TASKS
 
 FORMAT_VERSION = 1
 MAX_BYTES = 1 << 30
-# Each kind's task, and its class by name: torch takes seconds to import.
-KINDS = {
-    "2dpca": ("bubbles", "classifier.bubbles.model:BubbleModel"),
-    "baseline": ("bubbles", "classifier.bubbles.baseline:BaselineModel"),
-    "cnn-transformer": ("aurora", "classifier.aurora.model:AuroraModel"),
-}
-
-
 DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, safetensors.SafetensorError, EOFError),
     *(ValueError, KeyError, TypeError, AttributeError, RuntimeError),
@@ -89,12 +82,18 @@ def unpack(data: bytes) -> tuple[Manifest, dict[str, Array]]:
         raise ModelFileError("This is not a Nightglow model file, or it is damaged.") from error
 
 
+def model_class(manifest: Manifest) -> Any:
+    """Import the class that runs this model. That may load torch, which takes seconds."""
+    return pkgutil.resolve_name(TASKS[manifest.task].model_kinds[manifest.kind])
+
+
 def _makes_sense(manifest: Manifest) -> bool:
-    if manifest.kind not in KINDS:
+    if not any(manifest.kind in task.model_kinds for task in TASKS.values()):
         raise ModelFileError(f"This version cannot run a {manifest.kind} model.")
     SeenNights(manifest.training_nights)  # raises if they are malformed
     return (
-        manifest.task == KINDS[manifest.kind][0]
+        manifest.task in TASKS
+        and manifest.kind in TASKS[manifest.task].model_kinds
         and tuple(manifest.classes) == TASKS[manifest.task].classes
         and manifest.recipe.isprintable()
         and len(manifest.recipe) <= 40

@@ -24,7 +24,7 @@ class Nights:
 
     stations: Array
     dates: Array  # datetime64[D]
-    tallies: Array  # (N, tally.COLUMNS)
+    tallies: Array  # (N, columns), as `tally` describes them
 
     def __getitem__(self, rows: Array) -> "Nights":
         return Nights(self.stations[rows], self.dates[rows], self.tallies[rows])

@@ -1,6 +1,6 @@
 """A night's usable time, reduced to the few dozen numbers that a climatology adds up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Self
@@ -14,10 +14,13 @@ from classifier.nights.counting import CountedFrames
 from classifier.sky.magnetic import magnetic_local_hours
 from classifier.tasks import Task
 
-# The columns of a tally, all in hours. Hours of the day start at local noon.
+# A tally's columns are all in hours: the usable time, the time inside events, the usable time of
+# each class, and then the usable and the event time in each hour of the day, from local noon.
+# The last two groups are counted from the end, because the number of classes depends on the task.
 USABLE, EVENT = 0, 1
-BY_CLASS, USABLE_BY_HOUR, EVENT_BY_HOUR = slice(2, 8), slice(8, 32), slice(32, 56)
-COLUMNS = 56
+BY_CLASS, USABLE_BY_HOUR, EVENT_BY_HOUR = slice(2, -48), slice(-48, -24), slice(-24, None)
+# Stored tallies have room for at least this many classes, whatever their task.
+MIN_CLASS_COLUMNS = 6
 HOURS_OF_DAY = [(12 + step) % 24 for step in range(24)]
 
 
@@ -73,12 +76,35 @@ def local_clock(
     return np.array([[time.timestamp() for time in times], hours])
 
 
-def tally(cameras: Sequence[Spans]) -> Array:
-    """(2, COLUMNS): all usable time, and its reviewed part. Overlapping time counts once."""
-    return np.stack([_tally(cameras, reviewed_only) for reviewed_only in (False, True)])
+def column_count(task: Task) -> int:
+    return 2 + max(len(task.classes), MIN_CLASS_COLUMNS) + 2 * len(HOURS_OF_DAY)
 
 
-def _tally(cameras: Sequence[Spans], reviewed_only: bool) -> Array:
+def tally(cameras: Sequence[Spans], task: Task) -> Array:
+    """Add up a station's cameras in one night. Time that several of them saw counts once.
+
+    The result has two rows: one for all the usable time, and one for its reviewed part.
+    """
+    return np.stack([_tally(cameras, task, reviewed_only) for reviewed_only in (False, True)])
+
+
+def read_tallies(stored: Iterable[bytes | memoryview], task: Task) -> Array:
+    """Turn the bytes of N tallies into one array of shape (N, 2, columns).
+
+    A tally that was stored before its task gained a class has no hours of that class.
+    """
+    columns = column_count(task)
+    size_bytes = 2 * columns * np.dtype(np.float32).itemsize
+    joined = b"".join(one if len(one) == size_bytes else _widened(one, columns) for one in stored)
+    return np.frombuffer(joined, np.float32).reshape(-1, 2, columns)
+
+
+def _widened(stored: bytes | memoryview, columns: int) -> bytes:
+    rows = np.frombuffer(stored, np.float32).reshape(2, -1)
+    return np.insert(rows, [BY_CLASS.stop] * (columns - rows.shape[1]), 0, axis=1).tobytes()
+
+
+def _tally(cameras: Sequence[Spans], task: Task, reviewed_only: bool) -> Array:
     times_s, hours = cameras[0].clock
     whole_hours = np.arange(np.ceil(hours[0]), hours[-1]) if len(hours) else hours
     strokes_s = np.interp(whole_hours, hours, times_s) if len(hours) else times_s
@@ -96,7 +122,7 @@ def _tally(cameras: Sequence[Spans], reviewed_only: bool) -> Array:
         classes = np.where(sees > seen, spans.classes[span], classes)
         seen = np.maximum(seen, sees)
     usable, event = lengths * (seen > 0), lengths * (seen > 1)
-    row = np.zeros(COLUMNS, np.float32)
+    row = np.zeros(column_count(task), np.float32)
     row[USABLE], row[EVENT] = usable.sum(), event.sum()
     row[BY_CLASS] = np.bincount(classes, usable, len(row[BY_CLASS]))
     if len(hours):

@@ -14,8 +14,6 @@ from classifier.tasks.registry import TASKS
 
 UNSURE = "unsure"
 END = "\x04"  # a last line, which a quote that is never closed would swallow
-# The Ny-Ålesund labels do not say whether a sky without aurora was clear.
-SETS = {"aurora-less": ("cloudy", "no-aurora")}
 
 # Columns that show a table to be a model's output.
 PREDICTION_COLUMNS = {
@@ -120,7 +118,7 @@ def _rows(path: Path, required: tuple[str, ...]) -> Iterator[tuple[str, dict[str
 
 def parse_label(text: str, task: Task, place: str) -> frozenset[str]:
     """One class, or several that it may be, as in `cloudy or moon`. Empty for `unsure`."""
-    meanings = {**{name: (name,) for name in task.classes}, **SETS, UNSURE: ()}
+    meanings = {**{name: (name,) for name in task.classes}, **task.label_aliases, UNSURE: ()}
     by_letters = {_letters(name): members for name, members in meanings.items()}
     parts = [_letters(part) for part in re.split(r"\sor\s|[|/]", text.lower())]
     classes = frozenset(name for part in parts for name in by_letters.get(part, [part]))

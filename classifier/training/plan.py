@@ -8,33 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from classifier.models import model_file
-from classifier.starters import starter_path
 from classifier.training import splits
 from classifier.training.datasets import DataSet
 from classifier.training.label_tables import DataError
-
-LEARNS_FROM_SETS = {"aurora"}
-# The first of each task is its default.
-RECIPES = {
-    "bubbles": {
-        "xai-learned": "ranked 2DPCA on the learned view; quick",
-        "2dpca-raw": "the paper's 2DPCA on raw frames",
-        "2dpca-radon": "the paper's 2DPCA on Radon transforms",
-        "xai-raw": "the paper's ranked 2DPCA on raw frames",
-        "xai-radon": "the paper's ranked 2DPCA on Radon transforms",
-        "xai-equalized": "ranked 2DPCA on the equalized disc",
-        "resnet18": "a baseline, from scratch; slow",
-        "inception_v3": "a baseline, from scratch; wants a GPU",
-        "vgg16": "a baseline, from scratch; wants a GPU",
-        "vgg19": "a baseline, from scratch; wants a GPU",
-    },
-    "aurora": {
-        "compact-frozen": "the compact network, backbone frozen; quick",
-        "compact": "the compact network, end to end",
-        "paper": "the paper's network, end to end; wants a GPU",
-        "paper-frozen": "the paper's network, backbone frozen; slow",
-    },
-}
 
 
 @dataclass(frozen=True)
@@ -74,15 +50,15 @@ def plan_training(
     fold: int = 0,
 ) -> TrainingPlan:
     """Raises DataError. Nights that a rival model has not seen are held out first."""
-    recipes, notes = RECIPES[data.task.name], []
+    recipes, notes = data.task.recipes, []
     recipe = recipe or next(iter(recipes))
     if recipe not in recipes:
         raise DataError(f"The recipes for {data.task.name} are {', '.join(recipes)}.")
     single = np.array([len(frame.classes) == 1 for frame in data.frames], bool)
-    if data.task.name not in LEARNS_FROM_SETS and not single.all():
+    if not data.task.learns_from_sets and not single.all():
         notes.append(f"{np.sum(~single)} frame(s) labelled with a set of classes are left out.")
         data = data[single]
-    inherited = model_file.unpack(starter_path(data.task.name).read_bytes())[0].training_nights
+    inherited = model_file.unpack(data.task.starter.read_bytes())[0].training_nights
     if with_starter and data.seen_in(inherited).all():
         with_starter = False
         notes.append(

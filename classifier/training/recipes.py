@@ -1,6 +1,6 @@
 """A recipe turns labelled frames into a model."""
 
-import importlib
+import pkgutil
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Protocol
@@ -25,20 +25,26 @@ class TrainingOptions:
 
 
 class Recipe(Protocol):
-    def train(self, data: DataSet, run: TrainingOptions) -> Model: ...
+    @property
+    def copies_frames(self) -> bool:
+        """Whether its models are made of their training frames, which can be redrawn from them."""
+
+    def train(self, data: DataSet, options: TrainingOptions) -> Model: ...
 
 
-def recipes_for(task: Task) -> dict[str, Recipe]:
-    recipes: dict[str, Recipe] = importlib.import_module(f"classifier.{task.name}.recipes").RECIPES
-    return recipes
+def load_recipe(task: Task, name: str) -> Recipe:
+    """Import one of the task's recipes, and return it ready to train."""
+    entry = task.recipes[name]
+    recipe: Recipe = pkgutil.resolve_name(entry.factory)(**entry.arguments)
+    return recipe
 
 
 def train_and_evaluate(
-    plan: TrainingPlan, run: TrainingOptions
+    plan: TrainingPlan, options: TrainingOptions
 ) -> tuple[bytes, list[Score], Array]:
     """The model's file, and its scores and probabilities on the test frames."""
-    recipe = recipes_for(plan.training.task)[plan.recipe]
-    model = recipe.train(plan.training, replace(run, with_starter=plan.with_starter))
+    recipe = load_recipe(plan.training.task, plan.recipe)
+    model = recipe.train(plan.training, replace(options, with_starter=plan.with_starter))
     served = load_model(save_model(model, plan.recipe))  # its file has less precision
     probabilities = plan.test.stack(served.prepare, served.predict)
     scores = evaluate(plan.test, probabilities)
@@ -48,7 +54,7 @@ def train_and_evaluate(
         training_data=plan.training_data,
         training_nights=plan.training_nights,
         split=plan.split,
-        options={"with_starter": plan.with_starter, "steps": run.steps, "labels": plan.digest},
+        options={"with_starter": plan.with_starter, "steps": options.steps, "labels": plan.digest},
         metrics={"scores": [asdict(score) for score in scores]},
     )
     return saved, scores, probabilities

@@ -81,7 +81,7 @@ def save(counted: Count, summary: NightSummary, measured: Iterable[Event]) -> No
         night.date, night.camera.place_deg, setup.height_km if task.magnetic_time else None
     )
     spans = Spans.of(counted, counted.reviewed, task, clock)
-    NightTally(night=night, hours=tally([spans]).tobytes(), spans=spans.to_bytes()).save()
+    NightTally(night=night, hours=tally([spans], task).tobytes(), spans=spans.to_bytes()).save()
     _save_events(counted, list(measured))
     _save_frames(counted)
 

@@ -12,9 +12,9 @@ from django.db.models import F, QuerySet
 
 from classifier.nights import climatology
 from classifier.nights.climatology import MIN_USABLE_HOURS, Cell
-from classifier.nights.tally import COLUMNS, Spans, tally
+from classifier.nights.tally import Spans, read_tallies, tally
 from classifier.tasks import Task
-from classifier.tasks.registry import TASKS
+from classifier.tasks.registry import DEFAULT_TASK, TASKS
 from webapp.archive.forms import NightFilter
 from webapp.archive.models import Camera, Night, NightTally
 from webapp.common.tables import Table
@@ -71,7 +71,7 @@ class Selection:
         """Without a task, it takes the latest night's."""
         nights, asked = form.narrow(visible), form.cleaned_data
         latest = nights.order_by("-date", "-pk").values_list("camera__task_name", flat=True)
-        task = TASKS[asked.get("task") or latest.first() or next(iter(TASKS))]
+        task = TASKS[asked.get("task") or latest.first() or DEFAULT_TASK.name]
         return cls(
             task,
             nights.filter(camera__task_name=task.name),
@@ -108,18 +108,20 @@ class Selection:
             hours[pk] = own
         shared = [pk for ids in groups.values() if len(ids) > 1 for pk in ids]
         spans = dict(NightTally.objects.filter(pk__in=shared).values_list("pk", "spans"))
-        tallies = b"".join(
-            hours[ids[0]] if len(ids) == 1 else _joint(*(bytes(spans[pk]) for pk in sorted(ids)))
+        tallies = [
+            hours[ids[0]]
+            if len(ids) == 1
+            else _joint(self.task, *(bytes(spans[pk]) for pk in sorted(ids)))
             for ids in groups.values()
-        )
+        ]
         return climatology.Nights(
             np.array([code for code, _ in groups]),
             np.array([day.toordinal() - UNIX_DAY_ZERO for _, day in groups], "datetime64[D]"),
-            np.frombuffer(tallies, np.float32).reshape(-1, 2, COLUMNS)[:, int(self.reviewed_only)],
+            read_tallies(tallies, self.task)[:, int(self.reviewed_only)],
         )
 
 
 @lru_cache(maxsize=4096)
-def _joint(*spans: bytes) -> bytes:
+def _joint(task: Task, *spans: bytes) -> bytes:
     """The tally of a station's cameras in one night, with their overlap counted once."""
-    return tally([Spans.from_bytes(one) for one in spans]).tobytes()
+    return tally([Spans.from_bytes(one) for one in spans], task).tobytes()

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from classifier.tasks.registry import TASKS
+from classifier.tasks.registry import DEFAULT_TASK, TASKS
 from webapp.accounts.access import admin_required
 from webapp.jobs import ledger, workers
 from webapp.jobs.models import Job, Queue
@@ -16,7 +16,7 @@ from webapp.training.models import TrainingRun
 @require_http_methods(["GET", "HEAD", "POST"])
 @admin_required
 def train(request: HttpRequest) -> HttpResponse:
-    task = TASKS.get(request.GET.get("task", "")) or next(iter(TASKS.values()))
+    task = TASKS.get(request.GET.get("task", "")) or DEFAULT_TASK
     chosen = {"data_set": request.GET.get("data_set")}
     form = runs.RunForm(task.name, request.POST or None, initial=chosen)
     if form.is_valid():

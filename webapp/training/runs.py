@@ -14,7 +14,7 @@ from classifier.tasks.registry import TASKS
 from classifier.training import sources
 from classifier.training.datasets import DataSet
 from classifier.training.label_tables import DataError
-from classifier.training.plan import RECIPES, TrainingPlan, plan_training
+from classifier.training.plan import TrainingPlan, plan_training
 from webapp.archive.models import Camera
 from webapp.jobs import ledger
 from webapp.jobs.models import Job, Queue
@@ -53,7 +53,7 @@ class RunForm(forms.Form):
         super().__init__(data, label_suffix="", **options)
         self.task, self.size_bytes = task, {}
         choices: dict[str, list[tuple[Any, str]]] = {
-            "recipe": [(name, f"{name}: {about}") for name, about in RECIPES[task].items()],
+            "recipe": [(name, f"{name}: {r.summary}") for name, r in TASKS[task].recipes.items()],
             "cameras": _labelled_cameras(task),
             "data_set": [("", "None")],
         }

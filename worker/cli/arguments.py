@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Literal
 from zoneinfo import available_timezones
 
+from classifier.bubbles.task import BASELINES
 from classifier.tasks.registry import TASKS
 
 DATA_HELP = "a labels CSV, or a folder of class folders"
-BASELINES = ["resnet18", "inception_v3", "vgg16", "vgg19"]
 
 Needs = Literal["nothing", "django", "archive"]  # "archive" also migrates and adds the defaults
 
@@ -154,7 +154,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--baselines",
         nargs="*",
         choices=BASELINES,
-        default=BASELINES,
+        default=list(BASELINES),
         help="default: all, which takes hours without a GPU",
     )
 

@@ -9,14 +9,13 @@ from pathlib import Path
 from django.conf import settings
 
 from classifier.bubbles import sharing
-from classifier.bubbles.recipes import PCA_RECIPES
 from classifier.tasks.registry import TASKS
 from classifier.training.datasets import DataSet
 from classifier.training.evaluation import draw_mistakes
 from classifier.training.label_tables import DataError
 from classifier.training.loop import show_progress
 from classifier.training.plan import TrainingPlan, plan_training
-from classifier.training.recipes import TrainingOptions, train_and_evaluate
+from classifier.training.recipes import TrainingOptions, load_recipe, train_and_evaluate
 from classifier.training.sources import open_data
 from webapp.archive.models import Camera
 from webapp.training import registry, stored_frames
@@ -48,9 +47,8 @@ def _train(data: DataSet, options: Namespace) -> None:
     plan = plan_training(
         data, options.recipe, options.with_starter, rival_nights, options.split, options.fold
     )
-    pca = PCA_RECIPES.get(plan.recipe)
     without_pictures = options.output and not options.with_pictures
-    if without_pictures and pca and sharing.is_made_of_frames({"view": pca.view_name}):
+    if without_pictures and load_recipe(data.task, plan.recipe).copies_frames:
         raise DataError(f"Leave out --output, or add --with-pictures. {sharing.MADE_OF_FRAMES}")
     print(*plan.describe(), sep="\n", file=sys.stderr)
     checkpoints = _checkpoint_folder(plan, options.steps)

@@ -8,11 +8,11 @@ import numpy as np
 from sklearn.metrics import precision_recall_fscore_support
 
 from classifier.bubbles import neighbours
-from classifier.bubbles.baseline import INPUT_PX, BaselineModel
+from classifier.bubbles.baseline import BaselineModel
 from classifier.bubbles.detector import BubbleDetector
 from classifier.bubbles.model import BubbleModel
 from classifier.bubbles.recipes import PCA_RECIPES
-from classifier.bubbles.task import BUBBLES
+from classifier.bubbles.task import BASELINES, BUBBLES
 from classifier.bubbles.twodpca import TwoDPCA
 from classifier.common.arrays import Array
 from classifier.models.interface import Model
@@ -105,7 +105,7 @@ def run_experiment(
     for architecture in baselines:
         say(f"Training {architecture}")
         results.rows += _try_baseline(
-            architecture, data, min(size_px, INPUT_PX[architecture]), trials
+            architecture, data, min(size_px, BASELINES[architecture].input_px), trials
         )
     results.rows.sort(key=lambda row: (row.table, row.split))
     return results

@@ -7,7 +7,7 @@ import torch
 from classifier.aurora.augmentation import whole_sky
 from classifier.aurora.fitting import Examples, fit
 from classifier.aurora.network import COMPACT, PAPER, CnnTransformer
-from classifier.aurora.recipes import PLANS
+from classifier.aurora.recipes import COMPACT_PLAN, PAPER_PLAN
 from classifier.models import compute
 from classifier.models.interface import load_model, save_model
 from classifier.starters import starter_path
@@ -18,16 +18,14 @@ from tests.support.files import LENS, sky
 # Made-up labels that the starter would never give, one of them a set.
 PICTURES = [sky("event"), sky("cloudy")]
 ALLOWED = np.array([[0, 0, 0, 0, 1, 0], [1, 0, 1, 0, 0, 0]], bool)
-SHORT = replace(
-    PLANS["compact"], frozen=Schedule(40, 3e-3), whole=Schedule(2, 1e-4, report_every=1)
-)
+SHORT = replace(COMPACT_PLAN, frozen=Schedule(40, 3e-3), whole=Schedule(2, 1e-4, report_every=1))
 
 
-def trained(run):
+def trained(options):
     examples = Examples(
         np.stack([whole_sky(p, LENS.disc, COMPACT) for p in PICTURES]), ALLOWED, np.ones(2)
     )
-    model = fit(SHORT, examples, run, load_model(starter_path("aurora").read_bytes()))
+    model = fit(SHORT, examples, options, load_model(starter_path("aurora").read_bytes()))
     return model, np.stack([model.prepare(pixels, LENS.disc) for pixels in PICTURES])
 
 
@@ -56,7 +54,7 @@ def test_the_paper_preset_is_the_papers_and_learns_end_to_end():
     assert len(network.reader.blocks) == 16
     network(torch.rand(2, 1, 299, 299)).logsumexp(1).sum().backward()
     assert all(parameter.grad.any() for parameter in network.backbone.parameters())
-    schedule = PLANS["paper"].whole
+    schedule = PAPER_PLAN.whole
     assert schedule.learning_rate == 0.001
     assert [schedule.rate_share(step) for step in (0, 599, 600, 2999)] == [1, 1, 0.5, 1 / 16]
 

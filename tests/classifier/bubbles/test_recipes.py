@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
 
-from classifier.bubbles import baseline
 from classifier.bubbles.baseline import BaselineModel
 from classifier.bubbles.model import BubbleModel
 from classifier.bubbles.recipes import PCA_RECIPES
-from classifier.bubbles.task import BUBBLES
+from classifier.bubbles.task import BASELINES, BUBBLES
 from classifier.models.interface import load_model, save_model
 from tests.support.files import LENS, sky
 
@@ -36,9 +35,9 @@ def test_every_view_learns_explains_and_survives_its_file(name):
         assert np.max(reason.evidence) == 100
 
 
-@pytest.mark.parametrize("architecture", baseline.INPUT_PX)
+@pytest.mark.parametrize("architecture", BASELINES)
 def test_every_baseline_takes_a_frame_at_its_own_size(architecture):
-    model = BaselineModel.untrained(architecture, baseline.INPUT_PX[architecture])
+    model = BaselineModel.untrained(architecture, BASELINES[architecture].input_px)
     [shares] = model.predict(model.prepare(sky(), LENS.disc)[None])
     assert shares.shape == (3,)
     assert shares.sum() == pytest.approx(1)

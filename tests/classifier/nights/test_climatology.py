@@ -40,7 +40,9 @@ def simulated_year(seed):
             overcast = rng.random() < (0.5 if day.month < 4 else 0.2)
             labels = np.where(cloud | overcast, "cloudy", np.where(during, "event", "empty"))
             if rng.random() > 0.1:
-                rows.append((station, day, tally.tally([spans(day, hours[~gap], labels[~gap])])[0]))
+                rows.append(
+                    (station, day, tally.tally([spans(day, hours[~gap], labels[~gap])], BUBBLES)[0])
+                )
     stations, days, tallies = zip(*rows, strict=True)
     return Nights(np.array(stations), np.array(days, "datetime64[D]"), np.stack(tallies))
 
@@ -94,7 +96,7 @@ def test_overlapping_cameras_count_once():
     day, hours = date(2023, 1, 1), np.arange(0, 2, 0.05)
     one = spans(day, 20 + hours, np.full(40, "empty"))
     other = spans(day, 21 + hours, np.full(40, "event"), reviewed=True)
-    everything, reviewed = tally.tally([one, tally.Spans.from_bytes(other.to_bytes())])
+    everything, reviewed = tally.tally([one, tally.Spans.from_bytes(other.to_bytes())], BUBBLES)
     assert everything[:2] == pytest.approx([3, 2])
     assert reviewed[:2] == pytest.approx([2, 2])
     assert everything[tally.USABLE_BY_HOUR][8:11] == pytest.approx([1, 1, 1])

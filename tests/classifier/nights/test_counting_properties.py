@@ -55,7 +55,7 @@ def nights(draw):
 
 def tally_of(counted, task):
     reviewed = np.ones(len(counted.countable), bool)
-    return tally.tally([tally.Spans.of(counted, reviewed, task, CLOCK)])
+    return tally.tally([tally.Spans.of(counted, reviewed, task, CLOCK)], task)
 
 
 @any_speed

@@ -4,21 +4,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from classifier.aurora.scenes import simulate_frame
 from classifier.aurora.task import AURORA
 from classifier.bubbles.baseline import BaselineModel
 from classifier.simulation.camera import SimulatedCamera
 from classifier.sky.disc_finding import find_disc
 from classifier.starters.builds.aurora_examples import ny_alesund
-from classifier.tasks.registry import TASKS
 from classifier.training.datasets import DataSet, LabelledFrame
-from classifier.training.plan import RECIPES, plan_training
-from classifier.training.recipes import TrainingOptions, recipes_for
-from classifier.training.rehearsal import SCENES
-
-
-@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
-def test_the_site_offers_every_recipe(task):
-    assert list(RECIPES[task.name]) == list(recipes_for(task))
+from classifier.training.plan import plan_training
+from classifier.training.recipes import TrainingOptions, load_recipe
 
 
 def test_the_starter_is_never_tested_on_its_own_nights(reference):
@@ -34,12 +28,12 @@ def test_the_starter_is_never_tested_on_its_own_nights(reference):
 def test_aurora_classes_without_labels_are_not_forgotten(reference):
     real = ny_alesund(reference)
     only_two = replace(real, frames=[f for f in real.frames if f.label in ("arc", "discrete")][:40])
-    model = recipes_for(AURORA)["compact-frozen"].train(
+    model = load_recipe(AURORA, "compact-frozen").train(
         only_two, TrainingOptions(with_starter=True)
     )
     for name in ("cloudy", "moon", "no-aurora"):
         rngs = [np.random.default_rng(seed) for seed in range(900, 912)]
-        skies = [SCENES["aurora"](name, SimulatedCamera(rng, 160), rng) for rng in rngs]
+        skies = [simulate_frame(name, SimulatedCamera(rng, 160), rng) for rng in rngs]
         said = model.predict(np.stack([model.prepare(sky, find_disc([sky])) for sky in skies]))
         assert np.mean(said.argmax(1) == AURORA.classes.index(name)) >= 0.75, name
     diffuse = replace(real, frames=[frame for frame in real.frames if frame.label == "diffuse"])

@@ -5,11 +5,10 @@ from typing import Any
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from classifier.bubbles.task import BUBBLES
 from classifier.sky.disc import Disc
 from classifier.sky.lens import Lens
 from classifier.tasks import Thresholds
-from classifier.tasks.registry import TASKS
+from classifier.tasks.registry import DEFAULT_TASK, TASKS
 
 FIRST_NIGHT = date(1950, 1, 1)
 
@@ -87,7 +86,9 @@ class Setup(models.Model):
 
     @property
     def height_km(self) -> float:
-        return self.layer_height_km or TASKS.get(self.camera.task_name, BUBBLES).layer_height_km
+        return (
+            self.layer_height_km or TASKS.get(self.camera.task_name, DEFAULT_TASK).layer_height_km
+        )
 
     @property
     def geometry(self) -> str:

@@ -46,7 +46,7 @@ def frame(request: HttpRequest, pk: int) -> HttpResponse:
         moon_is_gone = frame.moon_altitude_deg < MOON_GONE_BELOW_DEG
         context |= {
             "why": why,
-            "moon_ruled_out": moon_is_gone and "moon" in prediction.probabilities,
+            "moon_ruled_out": moon_is_gone and bool(frame.night.camera.task.moon_classes),
             "probabilities": [
                 (name, prediction.probabilities[name]) for name in frame.night.camera.task.classes
             ],
