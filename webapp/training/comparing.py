@@ -46,7 +46,7 @@ def test_frames(version: ModelVersion, rival: ModelVersion) -> tuple[DataSet, in
         frames = [StoredFrame.from_json(row) for row in held_out.frames]
     else:
         labels = _reviewed(version)
-        sample = labels.order_by("frame__lot").values("pk")[:MAX_REVIEWED_FRAMES]
+        sample = labels.order_by("frame__sample_key").values("pk")[:MAX_REVIEWED_FRAMES]
         frames = stored_frames.reviewed_frames(labels.filter(pk__in=sample))
     data = DataSet(TASKS[version.task], frames)
     return data[~data.seen_in([*version.training_nights, *rival.training_nights])], len(data)
