@@ -1,4 +1,8 @@
-"""Scores, from true and predicted labels."""
+"""Scores that compare predicted labels with true ones.
+
+scikit-learn is slow to import, and the web process imports this module as it starts. So each
+function that needs it imports it when it is called.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -10,28 +14,38 @@ RESAMPLES = 1000
 
 
 def confusion_matrix(truth: Array, predicted: Array, classes: Sequence[str]) -> Array:
-    """Counts, with a row for each true class and a column for each predicted one."""
-    names = np.array(list(classes))
-    return np.asarray((truth[:, None] == names).T.astype(int) @ (predicted[:, None] == names))
+    """Count the frames, with a row for each true class and a column for each predicted one."""
+    from sklearn import metrics
+
+    return np.asarray(metrics.confusion_matrix(truth, predicted, labels=list(classes)))
 
 
 def balanced_accuracy(truth: Array, predicted: Array, weights: Array | None = None) -> float:
-    """The mean recall of the classes that occur."""
-    weights = np.ones(len(truth)) if weights is None else weights
-    members = (truth == name for name in np.unique(truth))
+    """Return the mean recall of the classes that occur in `truth`."""
+    from sklearn import metrics
+
+    # `balanced_accuracy_score` gives the same value, but warns if another class is predicted.
     return float(
-        np.mean([np.average((predicted == truth)[m], weights=weights[m]) for m in members])
+        metrics.recall_score(
+            truth, predicted, labels=np.unique(truth), average="macro", sample_weight=weights
+        )
     )
 
 
 def calibration_error(confidence: Array, right: Array, bins: int = 10) -> float:
-    """Expected calibration error: how far confidence is from accuracy, over equal-width bins."""
+    """Return the expected calibration error, which scikit-learn does not provide.
+
+    It is the mean distance between confidence and accuracy, over bins of equal width.
+    """
     bin_of = np.minimum((confidence * bins).astype(int), bins - 1)
     return float(np.abs(np.bincount(bin_of, confidence - right)).sum() / len(right))
 
 
 def interval_over_nights(score: Callable[[Array], float], nights: Array) -> tuple[float, float]:
-    """The 95% interval of `score`, a function of frame indices, from resampling whole nights."""
+    """Return the 95% interval of a score, found by resampling whole nights.
+
+    `score` is called with the indices of the frames in each resample.
+    """
     rng = np.random.default_rng(0)
     members = [np.flatnonzero(nights == night) for night in np.unique(nights)]
     draws = rng.integers(len(members), size=(RESAMPLES, len(members)))

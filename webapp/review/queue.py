@@ -1,11 +1,9 @@
 """Which frames to review next, and what the random ones among them say of a camera's model."""
 
-import math
 import random
 from collections import Counter
 from dataclasses import dataclass
 from itertools import takewhile
-from statistics import NormalDist
 from typing import Any
 
 from django.db.models import Max, QuerySet
@@ -33,12 +31,14 @@ class Accuracy:
 
     @property
     def rate(self) -> tuple[float, float, float]:
-        """With Wilson's 95% interval: unlike neighbours, these frames are drawn independently."""
-        z, share = NormalDist().inv_cdf(0.975), self.right / self.frames
-        prior = z**2 / self.frames
-        spread = math.sqrt(prior * share * (1 - share) + prior**2 / 4)
-        low, high = ((share + prior / 2 + side * spread) / (1 + prior) for side in (-1, 1))
-        return share, max(low, 0), min(high, 1)
+        """Return the share of frames that are right, and the ends of its 95% interval.
+
+        Wilson's interval applies because these frames are drawn independently of each other.
+        """
+        from scipy.stats import binomtest  # slow to import, and few pages need it
+
+        interval = binomtest(self.right, self.frames).proportion_ci(method="wilson")
+        return self.right / self.frames, float(interval.low), float(interval.high)
 
 
 def next_frames(camera: Camera) -> list[Frame]:
