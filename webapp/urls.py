@@ -5,6 +5,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from webapp.api.routes import api
+from webapp.common import colours
 from webapp.maintenance import views as maintenance
 
 admin.site.site_header = admin.site.site_title = "Nightglow admin"
@@ -28,5 +29,6 @@ urlpatterns = [
     path("api/", api.urls),
     path("admin/login/", RedirectView.as_view(pattern_name="login", query_string=True)),
     path("admin/", admin.site.urls),
+    path("colours.css", colours.style_sheet, name="colours"),
     path("healthz", healthz, name="healthz"),
 ]

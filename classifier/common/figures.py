@@ -5,24 +5,25 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from classifier.tasks import CLOUD_COLOUR, MOON_COLOUR
+from classifier.tasks.registry import TASKS
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 CONTENT_TYPES = {"png": "image/png", "pdf": "application/pdf"}
-# The same as in site.css.
+# Each class and sky state has one colour, in figures and on the site, which serves these as a
+# style sheet. Most are from Okabe and Ito's set, which colour-blind readers can tell apart.
 COLOURS = {
-    "event": "#e69f00",
-    "arc": "#009e73",
-    "diffuse": "#56b4e9",
-    "discrete": "#cc79a7",
-    "empty": "#28518f",
-    "no-aurora": "#28518f",
-    "cloudy": "#7b8088",
-    "cloud": "#7b8088",
-    "moon": "#f0e442",
+    **{name: colour for task in TASKS.values() for name, colour in task.class_colours.items()},
     "usable": "#dfe7f2",
     "twilight": "#d55e00",
+    "moon": MOON_COLOUR,
+    "cloud": CLOUD_COLOUR,
     "corrupt": "#6b1f3a",
+    # These two mark clear sky that adds nothing to the usable hours.
+    "too short": "#a8906c",
+    "sample": "#a597e0",
 }
 # Station names are text, not mathematics. Journals want TrueType fonts.
 STYLE: Any = {"text.parse_math": False, "font.size": 8, "pdf.fonttype": 42, "legend.frameon": False}

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from classifier.common.figures import COLOURS
 from tests.support import pages
 from tests.support.files import DARK_AT_CARIRI, embrace_night, write_folder
 
@@ -49,6 +50,13 @@ def test_the_viewer_opens_steps_and_plays(night):
     expect(night.locator("#play")).to_have_text("Pause")
     expect(night.locator("#frame-time")).to_contain_text("05:15:00")
     expect(night.locator("#play")).to_have_text("Play")
+
+
+def test_classes_and_sky_states_have_the_colours_of_the_figures(night):
+    for name in ("event", "empty", "usable"):
+        red, green, blue = bytes.fromhex(COLOURS[name][1:])
+        strip = night.locator(f'.strip [data-key="{name}"]').first
+        expect(strip).to_have_css("fill", f"rgb({red}, {green}, {blue})")
 
 
 def test_contrast_adjusts_live_and_persists(night):

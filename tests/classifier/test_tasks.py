@@ -11,6 +11,7 @@ import pytest
 
 from classifier.aurora.task import AURORA
 from classifier.bubbles.task import BUBBLES
+from classifier.common.figures import COLOURS
 from classifier.models import model_file
 from classifier.nights import tally
 from classifier.nights.calendar import night_start
@@ -112,6 +113,7 @@ def test_a_cameras_filter_and_place_suggest_its_task(latitudes_deg, red, other):
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 def test_everything_that_a_task_names_exists(task):
     assert task.event_classes | task.cloud_classes | task.moon_classes <= set(task.classes)
+    assert task.class_colours.items() <= COLOURS.items()  # a name has one colour in all tasks
     assert all(callable(load_recipe(task, name).train) for name in task.recipes)
     assert all(pkgutil.resolve_name(name).kind == kind for kind, name in task.model_kinds.items())
     manifest, _ = model_file.unpack(task.starter.read_bytes())

@@ -29,7 +29,7 @@ READERS = "the owners, and everyone once it is published"
 # Who gets in, by method and address.
 RULES = {
     "GET": {
-        "/ /feed.atom /archive/ /climatology/ /climatology/figure.png /healthz": EVERYONE,
+        "/ /colours.css /feed.atom /archive/ /climatology/ /climatology/figure.png /healthz": EVERYONE,
         "/accounts/login/ /accounts/forgotten/ /accounts/reset/x/y/ /accounts/join/{invitation}/": EVERYONE,
         "/api/docs /api/openapi.json /api/stations /api/nights /api/highlights /api/snapshots": EVERYONE,
         "/api/climatology /api/climatology/figure.pdf /api/exports/frames.csv": EVERYONE,
@@ -193,7 +193,7 @@ def test_the_walk_knows_every_route():
     assert {model.__name__ for model in admin.site._registry} == {"User", "Station"}
 
 
-LISTS = "/ /feed.atom /archive/?show=frames /climatology/ /api/stations /api/nights /api/highlights"
+LISTS = "/ /colours.css /feed.atom /archive/?show=frames /climatology/ /api/stations /api/nights /api/highlights"
 LISTS += " /api/snapshots /api/climatology /api/exports/frames.csv /api/exports/nights.csv"
 LISTS += " /api/exports/events.csv /api/exports/climatology.csv /api/labels.csv /review/"
 

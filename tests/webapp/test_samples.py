@@ -26,7 +26,8 @@ def test_a_night_of_samples_is_shown_and_has_no_hours(client, as_alice, alice, c
 
     for url in ("/", "/feed.atom", "/archive/?label=event", night.get_absolute_url()):
         assert "samples only" in client.get(url).text.lower(), url
-    assert "2024-03-09: samples only" in client.get("/stations/CA/").text
+    calendar = client.get("/stations/CA/").text
+    assert 'data-state="samples" title="2024-03-09: samples only' in calendar
     assert ">samples<" in client.get("/stations/CA/2024/3/").text
     assert "1 of the chosen nights has only samples" in client.get("/climatology/").text
     assert client.get("/api/nights?label=event").json()["count"] == 1

@@ -9,14 +9,13 @@ import numpy as np
 from classifier.common.figures import COLOURS
 from classifier.nights.keogram import WIDTH_PX
 from webapp.archive import charts
-from webapp.archive.night_series import SAMPLE, TOO_SHORT, NightSeries
+from webapp.archive.night_series import NightSeries
 from webapp.storage import blobs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # The same as in night.css.
-STRIP_COLOURS = COLOURS | {TOO_SHORT: "#a8906c", SAMPLE: "#a597e0"}
 
 
 def draw_night(series: NightSeries, figure: "Figure") -> None:
@@ -58,7 +57,7 @@ def _draw_strips(series: NightSeries, axes: Any) -> None:
         runs = charts.segments(values, series.timeline)
         for name in dict.fromkeys(run.value for run in runs):
             spans = np.array([(run.x_px, run.width_px) for run in runs if run.value == name])
-            axes.broken_barh(spans * 100 / WIDTH_PX, (row, 0.9), fc=STRIP_COLOURS[name], label=name)
+            axes.broken_barh(spans * 100 / WIDTH_PX, (row, 0.9), fc=COLOURS[name], label=name)
     handles, names = axes.get_legend_handles_labels()
     once = dict(zip(names, handles, strict=True))
     axes.legend(once.values(), once, loc="upper center", ncols=8, borderaxespad=0, fontsize=7)

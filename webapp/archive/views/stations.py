@@ -23,7 +23,7 @@ HOUR_S = 3600
 @dataclass(frozen=True)
 class Day:
     night_id: int
-    state: str  # waiting, unusable, quiet, or level-1 to level-4
+    state: str  # waiting, samples, unusable, quiet, or level-1 to level-4
     text: str
 
 
@@ -58,7 +58,8 @@ def _day(night: Night) -> Day:
         return Day(night.pk, "waiting", f"{night.date}: no results yet")
     summary = night.summary
     if (share := summary.occurrence) is None:
-        return Day(night.pk, "unusable", f"{night.date}: {summary.why_no_occurrence}")
+        state = "samples" if summary.only_samples else "unusable"
+        return Day(night.pk, state, f"{night.date}: {summary.why_no_occurrence}")
     state = f"level-{min(LEVELS, int(share * LEVELS) + 1)}" if share else "quiet"
     return Day(night.pk, state, f"{night.date}: {percent(share)} of {hours(summary.usable_hours)}")
 
