@@ -1,4 +1,4 @@
-"""Every way of training an aurora model."""
+"""The code of the aurora recipes. `task.py` gives their names."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -16,9 +16,10 @@ from classifier.training.loop import Schedule
 from classifier.training.recipes import TrainingOptions
 from classifier.training.rehearsal import FRAMES_A_CLASS, with_rehearsal
 
-# How often a rehearsed class is drawn, against all the new frames together.
+# How often a class's simulated frames are drawn, relative to all the new frames together.
 REHEARSED_WEIGHT, NEVER_SEEN_WEIGHT = 0.025, 0.12
-# The starter's reader moves in small steps, and smaller still where it has classes to keep.
+# The starter goes on learning at a share of the usual rate. The share is smaller still if the new
+# frames lack a class, which it could otherwise forget.
 RATE_SHARE, CAREFUL_RATE_SHARE = 0.4, 0.1
 
 COMPACT_PLAN = FittingPlan(
@@ -28,7 +29,7 @@ COMPACT_PLAN = FittingPlan(
     still_layers=("conv_stem", "bn1", "blocks.0", "blocks.1"),
     still_statistics=True,
 )
-# The paper halves a rate of 0.001, without saying when or for how long it trains.
+# The paper halves a learning rate of 0.001, without saying when or for how long it trains.
 PAPER_SCHEDULE = Schedule(3000, 1e-3, halvings=4)
 PAPER_PLAN = FittingPlan(
     PAPER, frozen=None, whole=PAPER_SCHEDULE, frozen_views=1500, varies_tone=False, smoothing=0

@@ -1,4 +1,4 @@
-"""Every way of training a bubble model."""
+"""The code of the bubble recipes. `task.py` gives their names and settings."""
 
 from dataclasses import dataclass
 
@@ -25,6 +25,8 @@ STARTER_EXAMPLES = 900
 
 @dataclass(frozen=True)
 class PcaRecipe:
+    """Trains a 2DPCA detector on one view of the frames."""
+
     view_name: str
     ranked: bool
     max_components: int
@@ -64,7 +66,10 @@ class PcaRecipe:
 
 
 def _starter_examples() -> tuple[tuple[Array, Array, Array], list[bytes]]:
-    """Matrices, labels and nights, and thumbnails. All of them would outvote the new frames."""
+    """Return the matrices, labels and nights of some starter examples, and their thumbnails.
+
+    Only some are used, because all of them together would outvote the new frames.
+    """
     manifest, weights = model_file.unpack(BUBBLES.starter.read_bytes())
     stored = safetensors.numpy.load_file(BUBBLE_EXAMPLES)
     labels = np.array(manifest.settings["fitted_classes"])[weights["reference_classes_"]]
@@ -79,6 +84,8 @@ def _starter_examples() -> tuple[tuple[Array, Array, Array], list[bytes]]:
 
 @dataclass(frozen=True)
 class BaselineRecipe:
+    """Trains one of the networks that the paper compares with, from random weights."""
+
     architecture: str
     copies_frames = False
 

@@ -1,3 +1,5 @@
+"""The type of NumPy arrays, and a way to stack more of them than fit in memory."""
+
 import tempfile
 from collections.abc import Iterable
 from typing import Any, TypeAlias
@@ -10,7 +12,10 @@ Array: TypeAlias = NDArray[Any]
 
 
 def stack_on_disk(batches: Iterable[Array]) -> Array:
-    """Like `np.concatenate`, into a temporary memory map: a data set may not fit in memory."""
+    """Join the batches like `np.concatenate`, but into a temporary memory map.
+
+    A data set may be too large to fit in memory.
+    """
     with tempfile.TemporaryFile() as file:
         for batch in batches:
             file.write(batch.tobytes())

@@ -1,4 +1,4 @@
-"""Figures for print."""
+"""The colours, style and size that all figures for print share."""
 
 import io
 import threading
@@ -25,14 +25,14 @@ COLOURS = {
     "too short": "#a8906c",
     "sample": "#a597e0",
 }
-# Station names are text, not mathematics. Journals want TrueType fonts.
+# A dollar sign in a station's name must not start a formula. Journals ask for TrueType fonts.
 STYLE: Any = {"text.parse_math": False, "font.size": 8, "pdf.fonttype": 42, "legend.frameon": False}
 
-_lock = threading.Lock()  # matplotlib's settings and fonts are shared
+_lock = threading.Lock()  # all threads share matplotlib's settings and fonts
 
 
 def render(draw: Callable[["Figure"], None], extension: str) -> bytes:
-    """A page's width, at 300 dots an inch."""
+    """Let `draw` fill a figure as wide as a page, and return its file at 300 dots an inch."""
     import matplotlib  # slow to import
     from matplotlib.figure import Figure
 

@@ -1,4 +1,8 @@
-"""A model as one file: a zip of a JSON manifest and safetensors weights. Nothing is unpickled."""
+"""Saving a model as one file, and opening such a file.
+
+The file is a zip of a JSON manifest and safetensors weights. Nothing is unpickled, so opening a
+file cannot run code from it.
+"""
 
 import hashlib
 import io
@@ -24,11 +28,13 @@ DAMAGE = (
 
 
 class ModelFileError(ValueError):
-    pass
+    """A model file cannot be used. The message tells a person why."""
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """What a model is, and how it was trained and tested."""
+
     task: str
     recipe: str
     kind: str  # which code runs it
@@ -37,14 +43,15 @@ class Manifest:
     training_data: list[str] = field(default_factory=list)  # each source, with its credit
     split: str = ""
     metrics: dict[str, Any] = field(default_factory=dict)
-    # See `seen_nights`. With those of the model that it started from. None of these can test it.
+    # The nights that it, or the model that it started from, learned from. It cannot be tested on
+    # these. `seen_nights` describes their format.
     training_nights: list[list[str]] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)  # how it was trained
 
 
 def pack(manifest: Manifest, weights: dict[str, Array]) -> bytes:
-    """The same model always gives the same bytes."""
-    # safetensors writes an array's buffer as it lies, whatever its strides say.
+    """Return the bytes of a model file. The same model always gives the same bytes."""
+    # safetensors ignores an array's strides, so each array is first copied into C order.
     tensors = safetensors.numpy.save(
         {name: array.copy(order="C") for name, array in weights.items()}
     )
@@ -61,6 +68,7 @@ def pack(manifest: Manifest, weights: dict[str, Array]) -> bytes:
 
 
 def unpack(data: bytes) -> tuple[Manifest, dict[str, Array]]:
+    """Return a model file's manifest and weights. Raise ModelFileError if it cannot be used."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
@@ -73,7 +81,7 @@ def unpack(data: bytes) -> tuple[Manifest, dict[str, Array]]:
                 f"This model file has format {version}; upgrade Nightglow to open it."
             )
         manifest = Manifest(**description)
-        if digest != hashlib.sha256(tensors).hexdigest() or not _makes_sense(manifest):
+        if digest != hashlib.sha256(tensors).hexdigest() or not _is_consistent(manifest):
             raise ModelFileError("This model file's contents do not match its manifest.")
         return manifest, safetensors.numpy.load(tensors)
     except ModelFileError:
@@ -87,7 +95,7 @@ def model_class(manifest: Manifest) -> Any:
     return pkgutil.resolve_name(TASKS[manifest.task].model_kinds[manifest.kind])
 
 
-def _makes_sense(manifest: Manifest) -> bool:
+def _is_consistent(manifest: Manifest) -> bool:
     if not any(manifest.kind in task.model_kinds for task in TASKS.values()):
         raise ModelFileError(f"This version cannot run a {manifest.kind} model.")
     SeenNights(manifest.training_nights)  # raises if they are malformed

@@ -1,4 +1,4 @@
-"""Clocks and nights."""
+"""Which night a time belongs to, and how a local clock time becomes UTC."""
 
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -9,7 +9,10 @@ class AmbiguousTimeError(ValueError):
 
 
 def night_of(time_utc: datetime, longitude_deg: float) -> date:
-    """A night runs from local mean solar noon to noon, and is named for its evening."""
+    """Return the night that a time belongs to.
+
+    A night runs from local mean solar noon to the next noon, and has the date of its evening.
+    """
     return (time_utc.astimezone(UTC) + timedelta(hours=longitude_deg / 15 - 12)).date()
 
 
@@ -18,7 +21,11 @@ def night_start(night: date, longitude_deg: float) -> datetime:
 
 
 def to_utc(clock_time: datetime, clock_zone: str, strict: bool = True) -> datetime:
-    """If `strict`, raises AmbiguousTimeError for the hour that a clock change repeats or skips."""
+    """Convert a time to UTC. One that names no zone is taken to be in `clock_zone`.
+
+    If `strict` is set, a time in the hour that a clock change repeats or skips raises
+    AmbiguousTimeError.
+    """
     if clock_time.tzinfo is None:
         clock_time = clock_time.replace(tzinfo=ZoneInfo(clock_zone))
         if strict and clock_time.utcoffset() != clock_time.replace(fold=1).utcoffset():

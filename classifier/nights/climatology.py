@@ -1,4 +1,4 @@
-"""Rates over many nights, each with its denominator and its interval."""
+"""Occurrence rates over many nights, each with the hours behind it and a 95% interval."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -12,15 +12,15 @@ from classifier.nights import tally
 from classifier.tasks import Task
 
 RESAMPLES = 1000
-MIN_NIGHTS = 5  # a cell with fewer shows its hours, and no rate
-MIN_USABLE_HOURS = 2.0  # a night with less cannot be called quiet
+MIN_NIGHTS = 5  # a cell with fewer nights shows its hours, but no rate
+MIN_USABLE_HOURS = 2.0  # a night with fewer usable hours is left out of the share of nights
 
 Rate = tuple[float | None, float | None, float | None]  # its value, and its 95% interval
 
 
 @dataclass(frozen=True)
 class Nights:
-    """A row for each station and night."""
+    """The tallies of many nights, with a row for each station and night."""
 
     stations: Array
     dates: Array  # datetime64[D]
@@ -32,7 +32,11 @@ class Nights:
 
 @dataclass(frozen=True)
 class Cell:
-    """`by` says which of the next five it is for. Rates are None where it is too thin."""
+    """One row of a climatology, such as the occurrence in one month.
+
+    `by` names the grouping, and the next five fields say which group this is. The rates are None if
+    too few nights have usable time.
+    """
 
     by: str
     station: str | None = None
@@ -40,7 +44,8 @@ class Cell:
     month: int | None = None
     hour: int | None = None
     label: str | None = None
-    dates: int = 0  # with any usable time; two stations on one date share their weather in space
+    # The dates with any usable time. Stations share the space weather, so a date counts once.
+    dates: int = 0
     usable_hours: float = 0.0
     event_hours: float = 0.0
     occurrence: float | None = None
@@ -54,28 +59,38 @@ class Cell:
 
 
 def climatology(nights: Nights, task: Task, min_hours: float = MIN_USABLE_HOURS) -> list[Cell]:
+    """Return the occurrence over all the nights, and by class, hour, year, month and station."""
     years = nights.dates.astype("datetime64[Y]").astype(int) + 1970
     months = nights.dates.astype("datetime64[M]").astype(int) % 12 + 1
-    cells = [_whole(nights, min_hours, by="all"), *_classes(nights, task), *_hours(nights, "hour")]
+    cells = [
+        _whole_nights(nights, min_hours, by="all"),
+        *_classes(nights, task),
+        *_hours(nights, "hour"),
+    ]
     for year in np.unique(years).tolist():
-        cells.append(_whole(nights[years == year], min_hours, by="year", year=year))
+        cells.append(_whole_nights(nights[years == year], min_hours, by="year", year=year))
     for month in range(1, 13):
-        cells.append(_whole(nights[months == month], min_hours, by="month", month=month))
+        cells.append(_whole_nights(nights[months == month], min_hours, by="month", month=month))
         cells += _hours(nights[months == month], "month and hour", month)
     for station in np.unique(nights.stations).tolist():
         own = nights.stations == station
-        cells.append(_whole(nights[own], min_hours, by="station", station=station))
+        cells.append(_whole_nights(nights[own], min_hours, by="station", station=station))
         for month in range(1, 13):
             key = {"by": "station and month", "station": station, "month": month}
-            cells.append(_whole(nights[own & (months == month)], min_hours, **key))
+            cells.append(_whole_nights(nights[own & (months == month)], min_hours, **key))
     return cells
 
 
 def rates(dates: Array, numerators: Array, denominators: Array) -> list[tuple[int, Rate]]:
-    """For each column of two (N, K) arrays: the dates that count, and the ratio of the sums.
+    """Divide the sum of each column of `numerators` by that of `denominators`.
 
-    The interval is a Bayesian bootstrap over dates. Half a night wholly in an event and half a
-    night without join each resample (Jeffreys's prior), or ten quiet nights would give 0% to 0%.
+    Both have the shape (N, K), with a row for each of `dates`. For each column, this returns the
+    number of dates whose denominator is not zero, and the rate with its 95% interval.
+
+    The interval comes from a Bayesian bootstrap, which gives each date a random weight in each
+    resample. Every resample also includes two imaginary nights at half weight, one wholly inside an
+    event and one without any. This is Jeffreys's prior. Without it, ten quiet nights would give an
+    interval from 0% to 0%.
     """
     days, day_of_row = np.unique(dates, return_inverse=True)
     width = numerators.shape[1]
@@ -103,12 +118,16 @@ def rates(dates: Array, numerators: Array, denominators: Array) -> list[tuple[in
 
 @lru_cache(maxsize=4)
 def _weights(days: int) -> tuple[Array, Array]:
-    """Of the two half nights, and of each date. Seeded, so that a figure can be reproduced."""
+    """Draw the resamples' weights for the two imaginary nights, and for each date.
+
+    The seed is fixed, so that a figure can be reproduced.
+    """
     rng = np.random.default_rng(0)
     return rng.gamma(0.5, size=(2, RESAMPLES)), rng.standard_exponential((days, RESAMPLES), "f")
 
 
-def _whole(nights: Nights, min_hours: float, **key: Any) -> Cell:
+def _whole_nights(nights: Nights, min_hours: float, **key: Any) -> Cell:
+    """Make the cell of these whole nights, with both the share of hours and that of nights."""
     usable, event = nights.tallies[:, tally.USABLE], nights.tallies[:, tally.EVENT]
     enough = (usable > 0) & (usable >= min_hours - 1e-4)
     with_event = enough & (event > 0)
@@ -133,7 +152,7 @@ def _hours(nights: Nights, by: str, month: int | None = None) -> Iterator[Cell]:
 
 
 def _classes(nights: Nights, task: Task) -> Iterator[Cell]:
-    """Here `event_hours` is the usable time with that label."""
+    """Yield a cell for each class of usable sky. Its `event_hours` is the time with that label."""
     labelled, usable = nights.tallies[:, tally.BY_CLASS], nights.tallies[:, [tally.USABLE]]
     found = rates(nights.dates, labelled, np.broadcast_to(usable, labelled.shape))
     for column, label in enumerate(task.classes):

@@ -1,4 +1,4 @@
-"""Runs of usable frames that agree."""
+"""Finding events, which are runs of usable frames that all show an event class."""
 
 from dataclasses import dataclass
 
@@ -8,19 +8,23 @@ from classifier.common.arrays import Array
 from classifier.nights.timeline import Timeline
 from classifier.tasks import Task, Thresholds
 
-# One frame is no agreement, however long it stands for.
+# An event needs frames that agree, so one frame is never enough, however much time it covers.
 MIN_FRAMES = 2
 TOLERANCE_S = 1e-3
 
 
 @dataclass(frozen=True)
 class EventSpan:
-    """A limit says why the true start or end may lie further out; it is empty if it was seen."""
+    """The times of one event.
+
+    A limit says why the true start or end may lie further out. It is empty if the camera saw the
+    event start or end.
+    """
 
     start_s: float  # first seen
     last_seen_s: float
     end_s: float  # the end of the time that its last frame covers
-    start_limit: str  # edge (of the data), gap, or the neighbouring frame's sky state
+    start_limit: str  # "edge" (of the data), "gap", or the neighbouring frame's sky state
     end_limit: str
 
 

@@ -17,7 +17,10 @@ SAMPLE_SHARE, SAMPLE_MIN_S = 0.01, 60
 
 
 def zenith_cuts(grey: Array, lens: Lens) -> Array:
-    """(2, CUT_PX) counts across the disc: north to south, and east to west."""
+    """Return the counts along two lines through the zenith, with the shape (2, CUT_PX).
+
+    The first line runs from north to south, and the second from east to west.
+    """
     lines = ndimage.map_coordinates(grey, _cut_pixels(lens), order=1, mode="nearest")
     # The median of three neighbouring lines keeps stars from leaving streaks.
     return np.asarray(np.sort(lines, axis=0)[1])
@@ -25,7 +28,7 @@ def zenith_cuts(grey: Array, lens: Lens) -> Array:
 
 @lru_cache(maxsize=2)
 def _cut_pixels(lens: Lens) -> Array:
-    """Rows and columns, each (3 lines, 2 cuts, CUT_PX)."""
+    """Return the rows and columns to sample, each with the shape (3 lines, 2 cuts, CUT_PX)."""
     along = 1 - (2 * np.arange(CUT_PX) + 1) / CUT_PX
     aside = np.array([-1j, 0, 1j])[:, None, None] * 3 / CUT_PX
     places = (along + aside) * np.array([1, 1j])[:, None]  # north + i east
@@ -44,16 +47,21 @@ def _drawn_ends_s(timeline: Timeline) -> Array:
 
 
 def frame_in_each_column(timeline: Timeline, width_px: int = WIDTH_PX) -> Array:
-    """On a true time axis from the first frame to the end of the last; -1 in gaps."""
+    """Return the index of the frame that each column of a keogram shows, or -1 in a gap.
+
+    The columns are evenly spaced in time, from the first frame to the end of the last.
+    """
     edges_s = np.linspace(*time_axis_s(timeline), width_px + 1)
     latest = np.searchsorted(timeline.times_s, edges_s[1:]) - 1
     return np.where(_drawn_ends_s(timeline)[latest] > edges_s[:-1], latest, -1)
 
 
 def draw_keogram(cuts: Array, timeline: Timeline) -> Array:
-    """(frames, CUT_PX) counts -> (CUT_PX, WIDTH_PX, 2) uint8: grey, and alpha that is 0 in gaps.
+    """Draw a keogram from counts with the shape (frames, CUT_PX).
 
-    One stretch serves the whole night. Usable frames set it, so that twilight cannot wash it out.
+    The result is uint8 with the shape (CUT_PX, WIDTH_PX, 2): a grey level, and an alpha that is 0
+    in gaps. The whole night gets the same contrast stretch. It is set by the usable frames, so that
+    twilight cannot wash out the picture.
     """
     sets_the_stretch = np.zeros(cuts.shape, bool)
     margin_px = CUT_PX // 16

@@ -17,7 +17,10 @@ class Sky(StrEnum):
 def sky_state(
     label: str, corrupt: bool, heavens: SunAndMoon, thresholds: Thresholds, task: Task
 ) -> Sky:
-    """The first that applies of corrupt, twilight, moon and cloud."""
+    """Return a frame's sky state.
+
+    It is the first that applies of corrupt, twilight, moon and cloud, and otherwise usable.
+    """
     if corrupt:
         return Sky.CORRUPT
     if heavens.sun_altitude_deg > thresholds.twilight_sun_altitude_deg:

@@ -1,4 +1,4 @@
-"""A night in hours."""
+"""A night's statistics: its hours of each sky state, of each class and inside events."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,10 @@ class NightStatistics:
 
 
 def occurrence(event_hours: float, usable_hours: float) -> float | None:
-    """None without usable time: a cloudy night is not a quiet one."""
+    """Return the share of the usable time that was inside events.
+
+    Without usable time it is None and not 0, because a cloudy night is not a quiet one.
+    """
     return event_hours / usable_hours if usable_hours else None
 
 

@@ -26,15 +26,15 @@ HOURS_OF_DAY = [(12 + step) % 24 for step in range(24)]
 
 @dataclass(frozen=True)
 class Spans:
-    """One camera's usable time in a night, as runs of frames that are alike."""
+    """One camera's usable time in a night, as spans of consecutive frames that are alike."""
 
     starts_s: Array
     ends_s: Array
-    classes: Array  # indices into the task's
+    classes: Array  # indices into the task's classes
     in_event: Array
     reviewed: Array
-    showing: Array  # an event's class, whether or not it is inside one
-    clock: Array  # (2, points): Unix times, and local hours that run on past 24. May be empty
+    showing: Array  # whether the label is an event class, inside an event or not
+    clock: Array  # from `local_clock`; its local hours run on past 24, and it may be empty
 
     @classmethod
     def of(cls, counted: CountedFrames, reviewed: Array, task: Task, clock: Array) -> Self:
@@ -64,7 +64,11 @@ class Spans:
 def local_clock(
     night: date, place_deg: tuple[float, float], magnetic_at_km: float | None = None
 ) -> Array:
-    """Mean solar time; or, given a height, magnetic local time, which may be undefined."""
+    """Return a night's local time, as a row of Unix times above a row of local hours.
+
+    This is mean solar time, unless `magnetic_at_km` asks for magnetic local time at that height.
+    Where magnetic local time is undefined, the rows are empty.
+    """
     steps = np.arange(26)  # the last frame may cover an hour past noon
     times = [night_start(night, place_deg[1]) + timedelta(hours=step) for step in steps.tolist()]
     hours = 12.0 + steps
@@ -107,9 +111,9 @@ def _widened(stored: bytes | memoryview, columns: int) -> bytes:
 def _tally(cameras: Sequence[Spans], task: Task, reviewed_only: bool) -> Array:
     times_s, hours = cameras[0].clock
     whole_hours = np.arange(np.ceil(hours[0]), hours[-1]) if len(hours) else hours
-    strokes_s = np.interp(whole_hours, hours, times_s) if len(hours) else times_s
+    hour_starts_s = np.interp(whole_hours, hours, times_s) if len(hours) else times_s
     edges_s = np.unique(
-        np.concatenate([strokes_s, *(np.r_[c.starts_s, c.ends_s] for c in cameras)])
+        np.concatenate([hour_starts_s, *(np.r_[c.starts_s, c.ends_s] for c in cameras)])
     )
     middles_s, lengths = (edges_s[1:] + edges_s[:-1]) / 2, np.diff(edges_s) / 3600
     # Each moment goes to one camera: one that saw an event, or else the first that saw the sky.

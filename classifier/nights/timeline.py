@@ -1,3 +1,5 @@
+"""The times, labels and sky states of one camera's frames."""
+
 from dataclasses import dataclass
 
 from classifier.common.arrays import Array

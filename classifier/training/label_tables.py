@@ -1,4 +1,4 @@
-"""Tables of labels, as people and spreadsheets save them."""
+"""Reading tables of labels, in the forms in which people and spreadsheets save them."""
 
 import csv
 import io
@@ -13,14 +13,16 @@ from classifier.tasks import Task
 from classifier.tasks.registry import TASKS
 
 UNSURE = "unsure"
-END = "\x04"  # a last line, which a quote that is never closed would swallow
+# This is added as a last line. If it turns up inside a cell, a quote was never closed.
+END = "\x04"
 
 # Columns that show a table to be a model's output.
 PREDICTION_COLUMNS = {
     *("predicted", "predicted_label", "prediction", "event_probability", "covered_s"),
     *(f"p_{name}" for task in TASKS.values() for name in task.classes),
 }
-# These show it only by their values, since people note their own confidence too: `high`, or 1 to 5.
+# These columns show that only if they hold fractions or percentages. People note their own
+# confidence too, but as a word like `high` or a number from 1 to 5.
 SCORE_COLUMNS = ("confidence", "probability", "score")
 FRACTION = re.compile(r"0?[.,]\d+|1[.,]0+|[\d.,]+\s?%")
 # A spreadsheet saves true and false in its own language.
@@ -78,9 +80,11 @@ def _is_true(reviewed: str, place: str) -> bool:
 
 
 def read_table(path: Path, *required: str) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row's place, for messages, and its cells by column name, spelled as `time_utc`.
+    """Yield each row's place, for use in messages, and its cells by column name.
 
-    The header is the first row with the required columns, under any usual separator.
+    Column names are put in lower case with underscores, so `Time UTC` becomes `time_utc`. The
+    header is the first row that has the required columns. Cells may be separated by commas,
+    semicolons or tabs.
     """
     try:
         yield from _rows(path, required)
@@ -117,7 +121,10 @@ def _rows(path: Path, required: tuple[str, ...]) -> Iterator[tuple[str, dict[str
 
 
 def parse_label(text: str, task: Task, place: str) -> frozenset[str]:
-    """One class, or several that it may be, as in `cloudy or moon`. Empty for `unsure`."""
+    """Return the classes that a label allows.
+
+    That is one class, or several for a label like `cloudy or moon`, or none for `unsure`.
+    """
     meanings = {**{name: (name,) for name in task.classes}, **task.label_aliases, UNSURE: ()}
     by_letters = {_letters(name): members for name, members in meanings.items()}
     parts = [_letters(part) for part in re.split(r"\sor\s|[|/]", text.lower())]
@@ -128,12 +135,15 @@ def parse_label(text: str, task: Task, place: str) -> frozenset[str]:
 
 
 def parse_file(text: str) -> str:
-    """Without the quote that keeps a spreadsheet from taking a name for a formula."""
+    """Return the file name in a cell, with forward slashes.
+
+    Exports put a quote before a name that a spreadsheet would take for a formula. It is removed.
+    """
     return re.sub(r"^'(?=[-=+@])|\0", "", text).replace("\\", "/")
 
 
 def parse_index(text: str, place: str) -> int | None:
-    """A frame's number in its file. None if the cell is empty."""
+    """Return a frame's number within its file, or None if the cell is empty."""
     if text and not re.fullmatch(r"[0-9]{1,6}([.,]0{1,2})?", text):
         raise DataError(f"{place}: the frame {text!r} is not a whole number")
     return int(re.split("[.,]", text)[0]) if text else None

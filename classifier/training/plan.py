@@ -32,7 +32,7 @@ class TrainingPlan:
 
     @property
     def digest(self) -> str:
-        """Of the training frames' names, labels and nights."""
+        """A hash of the training frames' names, labels and nights."""
         rows = [(f.path.name, f.index, f.label, f.night) for f in self.training.frames]
         return hashlib.sha256(ascii(rows).encode()).hexdigest()
 
@@ -49,7 +49,11 @@ def plan_training(
     split: str = "night",
     fold: int = 0,
 ) -> TrainingPlan:
-    """Raises DataError. Nights that a rival model has not seen are held out first."""
+    """Choose the recipe, and split the data into training frames and test frames.
+
+    `rival_nights` are the training nights of the model that the new one will be compared with.
+    Nights that it has not seen are held out first. Raises DataError if the data cannot be used.
+    """
     recipes, notes = data.task.recipes, []
     recipe = recipe or next(iter(recipes))
     if recipe not in recipes:

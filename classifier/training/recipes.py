@@ -16,12 +16,16 @@ from classifier.training.plan import TrainingPlan
 
 @dataclass(frozen=True)
 class TrainingOptions:
-    """Recipes that train for long save to the folder `checkpoints`, and resume from it."""
+    """The choices that apply to one training run, whatever its recipe.
+
+    A recipe that trains for a long time saves its progress in the folder `checkpoints`, and resumes
+    from there.
+    """
 
     checkpoints: Path | None = None
     progress: Progress | None = None
-    steps: int | None = None  # None: the recipe's own
-    with_starter: bool = False  # it keeps what it can of the starter's knowledge
+    steps: int | None = None  # how many batches to train on; None leaves that to the recipe
+    with_starter: bool = False  # whether to keep what it can of the starter's knowledge
 
 
 class Recipe(Protocol):
@@ -42,10 +46,14 @@ def load_recipe(task: Task, name: str) -> Recipe:
 def train_and_evaluate(
     plan: TrainingPlan, options: TrainingOptions
 ) -> tuple[bytes, list[Score], Array]:
-    """The model's file, and its scores and probabilities on the test frames."""
+    """Train a model as planned, and test it.
+
+    Returns the model's file, its scores, and its probabilities for the test frames.
+    """
     recipe = load_recipe(plan.training.task, plan.recipe)
     model = recipe.train(plan.training, replace(options, with_starter=plan.with_starter))
-    served = load_model(save_model(model, plan.recipe))  # its file has less precision
+    # Saving rounds the weights, so the scores are those of the model as it is loaded again.
+    served = load_model(save_model(model, plan.recipe))
     probabilities = plan.test.stack(served.prepare, served.predict)
     scores = evaluate(plan.test, probabilities)
     saved = save_model(

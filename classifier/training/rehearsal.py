@@ -1,4 +1,7 @@
-"""Simulated frames that keep a class alive when the new labels have none of it."""
+"""Rehearsal: training on simulated frames as well, so that a model does not forget a class.
+
+This matters most when the new labels have no frame of that class.
+"""
 
 import pkgutil
 from collections.abc import Iterable
@@ -25,7 +28,10 @@ class SimulatedFrame(LabelledFrame):
 
 
 def with_rehearsal(data: DataSet, classes: Iterable[str]) -> DataSet:
-    """Its frames, and after them simulated ones of those classes, each from a camera of its own."""
+    """Return the data set with simulated frames of these classes added after its own.
+
+    Each simulated frame comes from a different camera.
+    """
     simulate_frame = pkgutil.resolve_name(data.task.simulator)
     frames = list(data.frames)
     for name in classes:

@@ -1,4 +1,8 @@
-"""Splits keep nights whole: a frame's neighbours, minutes away, are nearly copies of it."""
+"""Ways to split labelled frames into training frames and test frames.
+
+The default keeps each night whole, because frames that are minutes apart are nearly copies of each
+other.
+"""
 
 import hashlib
 from dataclasses import dataclass
@@ -13,14 +17,17 @@ MIN_NIGHTS = 3
 
 
 def folds_by_night(nights: Array, folds: int = 5) -> Array:
-    """Each frame's fold. It depends on the nights' names alone, not on order, labels or a seed."""
+    """Return each frame's fold.
+
+    It depends only on the names of the nights, and not on their order, the labels or a seed.
+    """
     names = [str(night) for night in nights]
-    shuffled = sorted(set(names), key=_shuffling)
+    shuffled = sorted(set(names), key=_shuffle_key)
     fold_of = {name: place % folds for place, name in enumerate(shuffled)}
     return np.array([fold_of[name] for name in names])
 
 
-def _shuffling(night: str) -> str:
+def _shuffle_key(night: str) -> str:
     return hashlib.sha256(night.encode()).hexdigest()
 
 
@@ -31,7 +38,11 @@ class Split:
 
 
 def split_by_night(data: DataSet, fold: int = 0, unfit: Array | None = None) -> Split:
-    """One of five folds. Nights with a frame that is `unfit` to test on give way to others."""
+    """Hold out one of five folds of nights for testing.
+
+    `unfit` marks the frames that should not be tested on. A night with such a frame is swapped for
+    a night without any, if there are such nights.
+    """
     if undated := next((frame for frame in data.frames if not frame.night), None):
         raise DataError(
             f"Nothing tells the night of {undated.path}. Use a labels CSV with a night column"
@@ -47,14 +58,17 @@ def split_by_night(data: DataSet, fold: int = 0, unfit: Array | None = None) -> 
         raise DataError(f"With {nights} nights, fold {fold} is empty. Choose a lower one")
     if unfit is not None and (fit := set(data.nights) - set(data.nights[unfit])):
         wanted = set(data.nights[test])
-        in_turn = sorted(fit, key=lambda night: (night not in wanted, _shuffling(night)))
+        in_turn = sorted(fit, key=lambda night: (night not in wanted, _shuffle_key(night)))
         test = np.isin(data.nights, in_turn[: len(wanted)])
     held_out = len(set(data.nights[test]))
     return Split(f"by {data.grouping}: fold {fold}, {held_out} of {nights} held out", test)
 
 
 def split_by_frame(data: DataSet, fold: int = 0) -> Split:
-    """As both papers do. It flatters: a test frame's neighbours are among the training frames."""
+    """Hold out a random fifth of the frames, as both papers do.
+
+    The scores come out too high, because a test frame's neighbours are among the training frames.
+    """
     if len(data) < 10:
         raise DataError(f"{len(data)} frames are too few to split")
     test = np.random.default_rng(0).permutation(len(data)) % 5 == fold
@@ -62,7 +76,7 @@ def split_by_frame(data: DataSet, fold: int = 0) -> Split:
 
 
 def published_split(data: DataSet, fold: int = 0) -> Split:
-    """OATH's own. They too are random by frame."""
+    """Use one of the splits that were published with OATH. These are also random by frame."""
     if fold >= len(data.published_tests):
         raise DataError("This data set has no published splits")
     test = np.array([frame.path in data.published_tests[fold] for frame in data.frames])
