@@ -101,7 +101,7 @@ else:
                 "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
                 # A transaction that reads and then writes cannot wait for the lock; it fails.
                 "transaction_mode": "IMMEDIATE",
-                "timeout": 60,
+                "timeout": env.float("NIGHTGLOW_SQLITE_TIMEOUT_S", 60),
             },
         }
     }

@@ -2,19 +2,18 @@
 
 import logging
 import pkgutil
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 
 from django.conf import settings
-from django.db import Error as DatabaseError
 from django.db import connection
 
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
 from webapp.maintenance import rebuilding
 from webapp.storage import blobs
+from webapp.storage.database import keep_renewing
 from webapp.storage.outages import is_outage
 from worker.steps import HopelessError, NoLongerWantedError, Save
 
@@ -33,8 +32,9 @@ def run_job(job_id: int) -> Exception | None:
     if job is None:
         return None
     started_s, name = time.monotonic(), f"{job} of {job.night}" if job.night else str(job)
+    renew = partial(ledger.renew, job)
     try:
-        with _renewing_lease(job), blobs.watching() as stored:
+        with keep_renewing(renew, settings.JOB_LEASE_S, job), blobs.watching() as stored:
             save = step_for(job)(job)
         outcome = "done" if ledger.complete(job, save, stored) else "dropped: no longer its own"
     except NoLongerWantedError:
@@ -62,25 +62,3 @@ def run_job(job_id: int) -> Exception | None:
 def _reconnect() -> None:
     if not connection.in_atomic_block:
         connection.close()
-
-
-@contextmanager
-def _renewing_lease(job: Job) -> Iterator[None]:
-    finished = threading.Event()
-
-    def keep_renewing() -> None:
-        while not finished.wait(settings.JOB_LEASE_S / 4):
-            try:
-                ledger.renew(job)
-            except DatabaseError:
-                log.warning("%s could not renew its lease", job)
-            finally:
-                connection.close()
-
-    thread = threading.Thread(target=keep_renewing, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        thread.join()

@@ -53,11 +53,12 @@ def sweep_forever() -> NoReturn:
     chores_due_s = 0.0
     while True:
         try:
-            advance_nights()  # people are waiting for this; the rest can be less often
             if time.monotonic() > chores_due_s:
                 sweep()
                 do_chores()
                 chores_due_s = time.monotonic() + CHORES_EVERY_S
+            else:
+                advance_nights()  # People wait for this part of a sweep, so every turn does it.
         except Exception as error:  # the database or the storage may be away for a while
             log.warning("The sweeper will try again: %s: %s", type(error).__name__, error)
             connection.close()

@@ -44,6 +44,8 @@ class Cluster:
 
     def machine(self, name):
         variables = {"NIGHTGLOW_LEASE_S": str(LEASE_S), "OMP_NUM_THREADS": "1"}
+        if name in self.commands:  # so that a test can outlast a service's wait for SQLite's lock
+            variables["NIGHTGLOW_SQLITE_TIMEOUT_S"] = str(LEASE_S)
         if self.servers:
             variables |= self.servers.variables | {"NIGHTGLOW_HOME": str(self.folder / name)}
         return Nightglow(self.folder, variables)

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -164,16 +165,28 @@ def test_a_wiped_broker(cluster, night):
     check(cluster, night, upload)
 
 
+def lock_sqlite_until_a_job_and_a_request_time_out(cluster):
+    def lock_if_a_job_is_running():
+        database.execute("BEGIN IMMEDIATE")
+        running = database.execute("SELECT id FROM jobs_job WHERE state = 'running'").fetchone()
+        if not running:
+            database.execute("ROLLBACK")
+        return running
+
+    with cluster.connect() as database:
+        database.execute("PRAGMA busy_timeout = 30000")
+        (job_id,) = wait_until(lock_if_a_job_is_running)
+        assert cluster.ask("POST", "/api/uploads")[0] == 503
+        wait_until(lambda: re.search(f"job {job_id} .* wait: database is locked", cluster.logs()))
+
+
 def test_the_database_goes_away(cluster, night):
     upload = cluster.upload(night.files)
     wait_until_classifying(cluster)
     if cluster.servers:
         cluster.servers.crash_database()
     else:  # SQLite has no server to restart
-        with cluster.connect() as database:
-            database.execute("PRAGMA busy_timeout = 30000")
-            database.execute("BEGIN EXCLUSIVE")
-            time.sleep(1.5 * LEASE_S)
+        lock_sqlite_until_a_job_and_a_request_time_out(cluster)
     cluster.wait_for(upload)  # without any process being restarted
     check(cluster, night, upload)
 

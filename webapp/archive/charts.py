@@ -12,6 +12,7 @@ from classifier.nights.timeline import Timeline
 
 TICK_STEPS_S = (1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 14400)
 MAX_TICKS = 7
+OCCURRENCE_LEVELS = 4
 
 
 @dataclass(frozen=True)
@@ -78,3 +79,8 @@ def drift_chart(series: list[tuple[float, float]], timeline: Timeline) -> dict[s
             for s, speed in series
         ],
     }
+
+
+def occurrence_level(occurrence: float) -> str:
+    """Return the CSS class that shades an occurrence above zero, from `level-1` to `level-4`."""
+    return f"level-{min(OCCURRENCE_LEVELS, int(occurrence * OCCURRENCE_LEVELS) + 1)}"

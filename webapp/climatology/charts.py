@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from classifier.nights.climatology import Cell
 from classifier.nights.tally import HOURS_OF_DAY
+from webapp.archive.charts import occurrence_level
 from webapp.archive.templatetags.units import interval
 from webapp.climatology.selection import Selection
-
-LEVELS = 4
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,6 @@ def _square(cell: Cell) -> Square:
     usable = f"{cell.usable_hours:.0f} h" if cell.usable_hours >= 1 else "<1 h"
     counted = f"{cell.usable_hours:.1f} usable hours on {cell.dates} nights"
     if bar := _bar(cell.occurrence, cell.occurrence_low, cell.occurrence_high):
-        level = min(LEVELS, int(bar.value / 100 * LEVELS) + 1)
-        state = f"level-{level}" if cell.event_hours else "quiet"
+        state = occurrence_level(bar.value / 100) if cell.event_hours else "quiet"
         return Square(state, f"{bar.value:.0f}%", usable, f"{bar.text} of {counted}")
     return Square("thin", "", usable, f"too few: {counted}")

@@ -1,7 +1,6 @@
 """A backup is a folder: every table as JSON lines in one zip, and the stored files beside it."""
 
 import os
-import threading
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -11,14 +10,13 @@ from pathlib import Path
 from uuid import uuid4
 
 from django.core.files import File
-from django.db import connection
 from django.db.models.functions import Now
 from filelock import FileLock
 
 from webapp.maintenance import dump, rebuilding
 from webapp.maintenance.dump import BackupError
 from webapp.storage import blobs, references, strays
-from webapp.storage.database import frozen_view
+from webapp.storage.database import frozen_view, keep_renewing
 from webapp.storage.models import Backup, Pause
 
 TABLES = "tables.zip"
@@ -104,17 +102,14 @@ def _check_may_replace(folder: Path) -> None:
 
 @contextmanager
 def _removal_paused() -> Iterator[None]:
-    """The pause runs out by itself if this process is killed."""
-    pause, finished = Pause.objects.create(until=Now() + PAUSE), threading.Event()
+    """Stop the sweeper from removing files. The pause expires if this process is killed."""
+    pause = Pause.objects.create(until=Now() + PAUSE)
 
-    def keep_renewing() -> None:
-        while not finished.wait(PAUSE.total_seconds() / 4):
-            Pause.objects.filter(pk=pause.pk).update(until=Now() + PAUSE)
-            connection.close()
+    def renew() -> None:
+        Pause.objects.filter(pk=pause.pk).update(until=Now() + PAUSE)
 
-    threading.Thread(target=keep_renewing, daemon=True).start()
     try:
-        yield
+        with keep_renewing(renew, PAUSE.total_seconds(), "The backup"):
+            yield
     finally:
-        finished.set()
         pause.delete()

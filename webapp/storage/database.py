@@ -1,9 +1,14 @@
 """What Django's ORM has no quick or portable way to ask."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import logging
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from django.db import Error as DatabaseError
 from django.db import connection, models
+
+log = logging.getLogger(__name__)
 
 
 def update_rows(
@@ -32,3 +37,29 @@ def frozen_view() -> Iterator[None]:
             yield
         finally:
             cursor.execute("ROLLBACK")
+
+
+@contextmanager
+def keep_renewing(renew: Callable[[], object], lease_s: float, holder: object) -> Iterator[None]:
+    """Call `renew` from another thread, four times in each lease, until the block ends.
+
+    If the database cannot be reached, that is logged and the next renewal is tried as usual.
+    """
+    finished = threading.Event()
+
+    def renew_until_finished() -> None:
+        while not finished.wait(lease_s / 4):
+            try:
+                renew()
+            except DatabaseError:
+                log.warning("%s could not renew its lease", holder)
+            finally:
+                connection.close()
+
+    thread = threading.Thread(target=renew_until_finished, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        thread.join()

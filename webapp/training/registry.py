@@ -19,16 +19,35 @@ from webapp.training.models import Activation, HeldOut, ModelVersion
 
 
 def register(data: bytes, held_out: Sequence[dict[str, Any]] = (), **flags: bool) -> ModelVersion:
-    """Raises ModelFileError for a damaged or foreign file."""
+    """Store a model file and add it to the registry."""
+    return register_stored(*store_model(data), held_out, **flags)
+
+
+def store_model(data: bytes) -> tuple[str, model_file.Manifest]:
+    """Check and store a model file, and return its hash and its manifest.
+
+    This is slow, so call it outside a transaction. A damaged file, or one that Nightglow did not
+    write, raises ModelFileError.
+    """
     manifest, _ = model_file.unpack(data)
+    return blobs.store_bytes(data), manifest
+
+
+@transaction.atomic
+def register_stored(
+    sha256: str,
+    manifest: model_file.Manifest,
+    held_out: Sequence[dict[str, Any]] = (),
+    **flags: bool,
+) -> ModelVersion:
+    """Add a stored model file to the registry, and keep the files of its held-out frames."""
     details = {"task": manifest.task, "recipe": manifest.recipe, "manifest": asdict(manifest)}
-    sha256, needed = blobs.store_bytes(data), {frame["sha256"] for frame in held_out}
-    with transaction.atomic():
-        retention.confirm([sha256, *needed])
-        version, _ = ModelVersion.objects.get_or_create(details | flags, sha256=sha256)
-        if held_out:
-            HeldOut.objects.get_or_create({"frames": held_out}, version=version)
-            references.hold(f"model {version.pk}", needed)
+    needed = {frame["sha256"] for frame in held_out}
+    retention.confirm([sha256, *needed])
+    version, _ = ModelVersion.objects.get_or_create(details | flags, sha256=sha256)
+    if held_out:
+        HeldOut.objects.get_or_create({"frames": held_out}, version=version)
+        references.hold(f"model {version.pk}", needed)
     return version
 
 

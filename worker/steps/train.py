@@ -43,9 +43,10 @@ def run(job: Job) -> Save:
         except DataError as error:
             raise HopelessError(str(error)) from error
     reporter.say(f"Right on {scores[0].value:.1%} of {len(held_out)} held-out frames.")
+    sha256, manifest = registry.store_model(saved)
 
     def save() -> None:
-        version = registry.register(saved, held_out)
+        version = registry.register_stored(sha256, manifest, held_out)
         TrainingRun.objects.filter(pk=training.pk).update(result=version)
         comparing.request(version, comparing.usual_rival(version))
         runs.release(training)

@@ -16,7 +16,6 @@ from webapp.archive import charts
 from webapp.archive.models import Camera, Night, Station
 from webapp.archive.templatetags.units import hours, percent
 
-LEVELS = 4
 HOUR_S = 3600
 
 
@@ -60,7 +59,7 @@ def _day(night: Night) -> Day:
     if (share := summary.occurrence) is None:
         state = "samples" if summary.only_samples else "unusable"
         return Day(night.pk, state, f"{night.date}: {summary.why_no_occurrence}")
-    state = f"level-{min(LEVELS, int(share * LEVELS) + 1)}" if share else "quiet"
+    state = charts.occurrence_level(share) if share else "quiet"
     return Day(night.pk, state, f"{night.date}: {percent(share)} of {hours(summary.usable_hours)}")
 
 
