@@ -1,4 +1,8 @@
-"""Embedded by default; environment variables scale it out. See docs/operating.md."""
+"""Django's settings.
+
+By default everything runs on one machine. Environment variables move the database, the queue and
+the files to servers, as docs/operating.md describes.
+"""
 
 import tempfile
 from pathlib import Path
@@ -14,7 +18,8 @@ django_stubs_ext.monkeypatch()
 env = environ.Env()
 
 HOME = prepare_home()
-# The system's own may be small, or held in memory; uploads and data sets pass through here.
+# Uploads and data sets pass through the temporary folder, and the system's own may be small or held
+# in memory.
 tempfile.tempdir = env.str("TMPDIR", "") or str(HOME / "scratch")
 Path(tempfile.tempdir).mkdir(exist_ok=True)
 PACKAGE = Path(__file__).parent
@@ -23,7 +28,7 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 DEBUG = False
 SECRET_KEY = env.str("NIGHTGLOW_SECRET_KEY", "") or stored_secret_key(HOME)
-# The address that people use, where a proxy stands in front.
+# This is the address that people use when a proxy stands in front of the site.
 PUBLIC_URL = env.str("NIGHTGLOW_URL", "").rstrip("/")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", *filter(None, env.list("NIGHTGLOW_HOSTS", default=[]))]
 if PUBLIC_URL:
@@ -45,7 +50,7 @@ INSTALLED_APPS = [
     "webapp.training",
     "webapp.uploads",
     "webapp.storage",
-    "ninja",  # so that the API's pages come from here, not from a CDN
+    "ninja",  # With this app, the API's documentation loads nothing from a CDN.
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -99,7 +104,8 @@ else:
             "CONN_MAX_AGE": 60,
             "OPTIONS": {
                 "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-                # A transaction that reads and then writes cannot wait for the lock; it fails.
+                # Take the write lock at the start. A transaction that reads first and then writes
+                # would fail instead of waiting for it.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": env.float("NIGHTGLOW_SQLITE_TIMEOUT_S", 60),
             },
@@ -121,7 +127,7 @@ if bucket := env.str("NIGHTGLOW_S3_BUCKET", ""):
     STORAGES["default"] = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
-WHITENOISE_USE_FINDERS = True  # so that nobody has to run collectstatic
+WHITENOISE_USE_FINDERS = True  # Nobody then has to run collectstatic.
 
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [

@@ -19,10 +19,10 @@ log = logging.getLogger(__name__)
 
 
 def _run_job(job_id: int) -> None:
-    close_old_connections()  # the database may have restarted since the last job
+    close_old_connections()  # The database may have restarted since the last job.
     try:
         run_job(job_id)
-    except DatabaseError as error:  # the sweeper sends it again
+    except DatabaseError as error:  # The sweeper will send the job again.
         log.warning("job %d cannot use the database: %s", job_id, error)
 
 

@@ -23,7 +23,7 @@ from webapp.uploads.models import Upload
 
 SIZE_PX = 256
 LENS = Lens(Disc(128, 128, 124), half_angle_deg=85)
-# Moonless nights at both stations.
+# Both nights are moonless.
 BUBBLE_DUSK = datetime(2024, 3, 9, 22, 30, tzinfo=UTC)
 AURORA_DUSK = datetime(2024, 2, 9, 20, 0, tzinfo=UTC)
 
@@ -48,7 +48,7 @@ def _bubble_frames() -> SimulatedFrames:
 
 
 def _aurora_frames() -> SimulatedFrames:
-    """A substorm: a quiet sky, an arc that breaks up, diffuse glow, and then cloud."""
+    """Simulate a substorm: a quiet sky, an arc that breaks up, diffuse glow, and then cloud."""
     rng = np.random.default_rng(6)
     night = AuroraNight(rng, SimulatedCamera(rng, SIZE_PX, LENS), starlight=5)
     night.camera.caption = None

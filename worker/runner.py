@@ -21,20 +21,26 @@ log = logging.getLogger(__name__)
 
 
 def step_for(job: Job) -> Callable[[Job], Save]:
-    """By name, so that a worker loads only the libraries that its jobs need."""
+    """Import the job's step by name, so that a worker loads only the libraries that it needs."""
     step: Callable[[Job], Save] = pkgutil.resolve_name(f"worker.steps.{job.kind}:run")
     return step
 
 
 def run_job(job_id: int) -> Exception | None:
-    """Returns the fault, if one of this machine's made the job wait."""
+    """Claim a job, run its step and record the outcome.
+
+    Return the error if an outage, such as a full disk, made the job wait. Otherwise return None.
+    """
     job = ledger.claim(job_id)
     if job is None:
         return None
     started_s, name = time.monotonic(), f"{job} of {job.night}" if job.night else str(job)
     renew = partial(ledger.renew, job)
     try:
-        with keep_renewing(renew, settings.JOB_LEASE_S, job), blobs.watching() as stored:
+        with (
+            keep_renewing(renew, settings.JOB_LEASE_S, job),
+            blobs.recording_stored_files() as stored,
+        ):
             save = step_for(job)(job)
         outcome = "done" if ledger.complete(job, save, stored) else "dropped: no longer its own"
     except NoLongerWantedError:
@@ -48,7 +54,7 @@ def run_job(job_id: int) -> Exception | None:
             _reconnect()
             ledger.postpone(job, str(error))
             return error
-        # A broken file's message says all that there is to know.
+        # A broken file's message is complete, so it needs no traceback.
         trace = not isinstance(error, blobs.BrokenFileError)
         log.error("%s failed on attempt %d: %s", name, job.attempts, error, exc_info=trace)
         ledger.give_up(job, f"{type(error).__name__}: {error}")

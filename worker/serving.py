@@ -15,15 +15,18 @@ from classifier.readers.limits import MAX_FILE_BYTES
 from webapp.accounts.models import Token, digest
 from webapp.wsgi import application
 
-STRANGER_BODY_BYTES = 4 << 20
+MAX_ANONYMOUS_BODY_BYTES = 4 << 20
 
 
 class BodyLimitParser(HTTPRequestParser):
-    """Waitress saves a whole body before Django sees it, so a stranger could fill the disk."""
+    """Refuses a large request body unless its sender is signed in or has a token.
+
+    Waitress saves a whole body before Django sees it, so a stranger could otherwise fill the disk.
+    """
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
-        large = self.chunked or self.content_length > STRANGER_BODY_BYTES
+        large = self.chunked or self.content_length > MAX_ANONYMOUS_BODY_BYTES
         if large and not _is_known(self.headers):
             raise ParsingError("Sign in, or give a valid token, to send this much")
 
@@ -36,12 +39,12 @@ def _is_known(headers: dict[str, str]) -> bool:
         return SESSION_KEY in session or Token.objects.filter(sha256=digest(secret)).exists()
     except DatabaseError:
         connection.close()
-        return True  # the site then answers that it should be sent again
+        return True  # Django then answers that the request should be sent again.
 
 
 def serve(host: str, port: int) -> None:
     HTTPChannel.parser_class = BodyLimitParser
-    # Behind a proxy, the visitor's address and scheme are what that one proxy says.
+    # Behind a proxy, trust that one proxy to report the visitor's address and scheme.
     proxy = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     waitress.serve(
         application,

@@ -1,4 +1,4 @@
-"""The embedded run: the web server, the sweeper and workers as children of one process."""
+"""Running the web server, the sweeper and the workers as children of one process."""
 
 import logging
 import os
@@ -23,7 +23,7 @@ def core_count() -> int:
 
 
 def exit_with_supervisor() -> None:
-    """In a child: stop when the supervisor does, even if it is killed without warning."""
+    """Make this child process exit when its supervisor does, even if that is killed."""
 
     def wait_for_closed_pipe() -> None:
         os.read(sys.stdin.fileno(), 1)
@@ -68,16 +68,17 @@ class Supervisor:
             try:
                 child.wait(max(0, deadline_s - time.monotonic()))
             except subprocess.TimeoutExpired:
-                child.kill()  # its job is picked up again when the lease runs out
+                child.kill()  # Its job is picked up again when the lease runs out.
                 child.wait()
 
     def _start(self, command: list[str]) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
-            # -P: a folder called `worker` where the user stands must not shadow ours.
+            # With -P, a folder called `worker` in the current directory cannot shadow our package.
             [sys.executable, "-P", "-m", "worker.cli", *command],
             stdin=subprocess.PIPE,
             stdout=self.output,
             stderr=self.output,
             env=self.environment,
-            start_new_session=True,  # Ctrl-C comes to us alone, and we stop them in order
+            # Only the supervisor receives Ctrl-C, and it stops the children in order.
+            start_new_session=True,
         )

@@ -1,4 +1,4 @@
-"""The loop that keeps work moving. It is not a task, since a lost queue would lose it too."""
+"""The loop that keeps work moving. It is not a Celery task, which a lost queue would lose too."""
 
 import logging
 import shutil
@@ -17,17 +17,17 @@ from webapp.uploads.models import Upload
 
 log = logging.getLogger(__name__)
 
-PULSE = settings.HOME / "sweeper-pulse"
+HEARTBEAT_FILE = settings.HOME / "sweeper-pulse"
 PAUSE_S = 0.2
 CHORES_EVERY_S = 1.0
-SCRAP_AGE_S = 24 * 3600
-# Reprocessing goes on only while fewer nights than this are in hand, so uploads never queue
-# behind a whole archive.
-NIGHTS_IN_HAND = 2
+PARTIAL_FILE_AGE_S = 24 * 3600
+# Another night is reprocessed only while fewer than this many are in progress, so that uploads
+# never queue behind a whole archive.
+MAX_NIGHTS_IN_PROGRESS = 2
 
 
 def sweep() -> None:
-    """Safe to run from any number of processes at once."""
+    """Recover lost jobs and queue the next steps. Any number of processes may do this at once."""
     ledger.requeue_expired()
     workers.rescue_stranded()
     ledger.republish_forgotten()
@@ -41,9 +41,10 @@ def advance_nights() -> None:
 
 
 def do_chores() -> None:
-    PULSE.touch()
+    """Report that the sweeper is alive, and remove what is no longer needed."""
+    HEARTBEAT_FILE.touch()
     workers.forget_departed()
-    _remove_stale_scraps()
+    _remove_stale_partial_files()
     deadline_s = time.monotonic() + CHORES_EVERY_S / 2
     while retention.collect() and time.monotonic() < deadline_s:
         pass
@@ -59,35 +60,35 @@ def sweep_forever() -> NoReturn:
                 chores_due_s = time.monotonic() + CHORES_EVERY_S
             else:
                 advance_nights()  # People wait for this part of a sweep, so every turn does it.
-        except Exception as error:  # the database or the storage may be away for a while
+        except Exception as error:  # The database or the storage may be down for a while.
             log.warning("The sweeper will try again: %s: %s", type(error).__name__, error)
             connection.close()
             time.sleep(1)
         time.sleep(PAUSE_S)
 
 
-def _remove_stale_scraps() -> None:
-    """Half-written files of processes that were killed."""
-    for scrap in (settings.HOME / "files").glob(f"{blobs.PARTIAL_PREFIX}*"):
+def _remove_stale_partial_files() -> None:
+    """Remove old half-written files, which killed processes left behind."""
+    for partial in (settings.HOME / "files").glob(f"{blobs.PARTIAL_PREFIX}*"):
         with suppress(FileNotFoundError):
-            if time.time() - scrap.stat().st_mtime > SCRAP_AGE_S:
-                shutil.rmtree(scrap)
+            if time.time() - partial.stat().st_mtime > PARTIAL_FILE_AGE_S:
+                shutil.rmtree(partial)
 
 
 def _start_reprocessing() -> None:
     waiting = Night.objects.filter(awaits_model=True).exclude(pk__in=Night.objects.unsettled())
     if night_id := waiting.order_by("-date").values_list("pk", flat=True).first():
         stuck = Job.objects.filter(state=Job.State.FAILED, night__isnull=False).values("night")
-        if Night.objects.unsettled().exclude(pk__in=stuck).count() < NIGHTS_IN_HAND:
+        if Night.objects.unsettled().exclude(pk__in=stuck).count() < MAX_NIGHTS_IN_PROGRESS:
             Night.objects.filter(pk=night_id).mark_changed()
 
 
 def _ready_nights() -> list[int]:
-    """Out of date, with no job of their own left and no upload still adding frames."""
+    """List the out-of-date nights that have no unfinished job and no upload adding frames."""
     busy = Job.objects.unfinished().filter(night__isnull=False).values("night")
     if not Night.objects.unsettled().exclude(pk__in=busy).exists():
         return []
-    # A feed never stops adding, so its nights do not wait for it.
+    # A camera's feed never stops adding frames, so its nights do not wait for it.
     reading = Upload.objects.filter(feed="", jobs__in=Job.objects.open())
     nights = Night.objects.unsettled().exclude(pk__in=busy).exclude(uploads__in=reading)
     # While a camera's files are dated anew, any of its nights may still gain or lose frames.
@@ -98,11 +99,12 @@ def _ready_nights() -> list[int]:
 
 @transaction.atomic
 def _advance(night_id: int) -> None:
-    # Looked at again under a lock: another sweeper may have queued the next step meanwhile.
+    """Queue the night's next step, which is a survey or a summary."""
+    # Check again under a lock, since another sweeper may have queued the next step meanwhile.
     night = Night.objects.unsettled().select_for_update(no_key=True).filter(pk=night_id).first()
     if night is None or night.jobs.unfinished().exists():
         return
-    # What was surveyed is summarized first, or a night that keeps growing would never be.
+    # Summarize what was surveyed first, or a night that keeps growing would never get a summary.
     if night.summarized_revision < night.surveyed_revision:
         kind, revision = Job.Kind.SUMMARIZE, night.surveyed_revision
     else:

@@ -4,6 +4,7 @@ import io
 from datetime import timedelta
 
 import pytest
+from django.apps import apps
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
@@ -12,7 +13,7 @@ from tests.support.files import embrace_night, zipped
 from tests.support.storage import collect, in_use
 from webapp.archive.models import Frame, Night, Prediction, SourceFile
 from webapp.maintenance import doctor
-from webapp.storage import blobs, retention
+from webapp.storage import blobs, references, retention
 from webapp.storage.models import Pause
 
 
@@ -89,3 +90,21 @@ def test_the_doctor_finds_each_kind_of_harm(alice):
             "some of its frames have no prediction by its model",
         ]
     )
+
+
+def test_every_column_that_names_a_stored_file_is_declared():
+    """A file whose column is missing from `FILE_COLUMNS` could be removed while it is in use."""
+    undeclared = {
+        f"{model.__name__}.{field.name}"
+        for model in apps.get_models()
+        for field in model._meta.fields
+        if field.max_length == 64 and field.name not in references.file_columns(model)
+    }
+    assert undeclared == {
+        "FailedSignIn.address",
+        "FailedSignIn.username_sha256",
+        "Invitation.sha256",
+        "Release.sha256",
+        "Setup.clock_zone",
+        "Token.sha256",
+    }

@@ -86,7 +86,7 @@ def test_sending_strays_again_and_deleting_them_removes_none(alice, forgotten, c
 def test_a_job_cannot_give_up_a_stray_that_it_stored_again(forgotten, alice):
     with forgotten():
         ingest(alice, NIGHT)
-    with blobs.watching():
+    with blobs.recording_stored_files():
         retention.release([sha256 := blobs.store_bytes(next(iter(NIGHT.values())))])
     collect()
     assert blobs.exists(sha256)

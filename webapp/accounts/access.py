@@ -1,4 +1,4 @@
-"""Who may call a view."""
+"""Checks of who may call a view."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -13,6 +13,8 @@ View = Callable[..., HttpResponseBase]
 
 
 def admin_required(view: View) -> View:
+    """Allow only admins. Visitors are sent to sign in, and other users get a 404."""
+
     @wraps(view)
     def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if not request.user.is_superuser:
@@ -23,6 +25,6 @@ def admin_required(view: View) -> View:
 
 
 def signed_in(request: HttpRequest) -> User:
-    """For views that have already required it."""
+    """Return the request's user, in a view that has already required signing in."""
     assert isinstance(request.user, User)
     return request.user

@@ -20,5 +20,6 @@ class PeopleAdmin(UserAdmin[User]):
     list_filter = ["is_active", "is_superuser"]
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
-        obj.is_staff = obj.is_superuser  # there is one kind of admin
+        # Every admin may use Django's admin pages, and nobody else may.
+        obj.is_staff = obj.is_superuser
         super().save_model(request, obj, form, change)

@@ -6,7 +6,10 @@ USERNAME = "admin"
 
 
 def create_first_admin() -> str | None:
-    """The new admin's password, which is stored nowhere; None if there are accounts already."""
+    """Create the first admin and return the password.
+
+    The password cannot be looked up later. Return None if there are accounts already.
+    """
     if User.objects.exists():
         return None
     password = secrets.token_hex(10)

@@ -22,7 +22,11 @@ class JoinForm(UserCreationForm[User]):
 
 
 class ChangePasswordForm(PasswordChangeForm):
-    """It has no default for tokens: revoking them stops cameras, and keeping them may be unsafe."""
+    """Changes a password, and asks whether to keep the account's tokens.
+
+    That question has no default, because revoking tokens stops cameras and keeping them may be
+    unsafe.
+    """
 
     user: User
     tokens = forms.ChoiceField(

@@ -1,4 +1,4 @@
-"""Bringing people in with a link, which works once. Mail is a convenience."""
+"""Inviting people with a link that works once. The link is also mailed if mail is set up."""
 
 import logging
 from datetime import timedelta
@@ -25,7 +25,7 @@ def open_invitations() -> QuerySet[Invitation]:
 
 
 def invite(request: HttpRequest, email: str, station_id: int | None = None) -> str:
-    """The link, to be shown once."""
+    """Create an invitation and return its link, which cannot be shown again."""
     inviter = signed_in(request)
     secret = Invitation(inviter=inviter, station_id=station_id, email=email).issue()
     link = request.build_absolute_uri(reverse("join", args=[secret]))

@@ -11,14 +11,14 @@ from django.utils import timezone
 
 
 class User(AbstractUser):
-    """A scientist; an admin if `is_superuser`."""
+    """A scientist's account. It is an admin's if `is_superuser` is set."""
 
     quota_gb = models.PositiveIntegerField(
         "quota (GB)", null=True, blank=True, help_text="Blank: the site's. Admins have none."
     )
 
     def save(self, *, keep_tokens: bool = False, **options: Any) -> None:
-        """Saving a new password also revokes the account's tokens and invitations.
+        """Save the account. If its password is new, also revoke its tokens and invitations.
 
         This is done here so that no way of setting a password can leave it out.
         """
@@ -68,12 +68,12 @@ Visitor: TypeAlias = User | AnonymousUser
 
 
 def digest(secret: str) -> str:
-    """A plain hash will do: these secrets are long and random, unlike passwords."""
+    """Hash a secret. A fast hash is safe here, because these secrets are long and random."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 class Secret(models.Model):
-    """Shown once, when it is made. Only its hash is kept."""
+    """A random secret that is shown once, when it is made. Only its hash is stored."""
 
     sha256 = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -108,7 +108,7 @@ class Notice(models.Model):
 
 
 class FailedSignIn(models.Model):
-    """In the database, so that every web process sees them."""
+    """A failed attempt to sign in. It is in the database so that every web process sees it."""
 
     username_sha256 = models.CharField(max_length=64, db_index=True)
     address = models.CharField(max_length=64, db_index=True)

@@ -1,4 +1,4 @@
-"""Slowing down whoever guesses passwords."""
+"""Slowing down attempts to guess passwords."""
 
 from datetime import timedelta
 from typing import Any
@@ -11,7 +11,8 @@ from django.utils import timezone
 from webapp.accounts.models import FailedSignIn, User, digest
 
 WINDOW = timedelta(minutes=15)
-# A stranger elsewhere should not easily lock a person out.
+# These are the failed attempts allowed in one window. The limit for a name alone is high, so that a
+# stranger at another address cannot easily lock a person out.
 FOR_NAME_AT_ADDRESS, FOR_ADDRESS, FOR_NAME = 5, 30, 100
 
 
@@ -28,7 +29,7 @@ def is_throttled(request: HttpRequest, username: str) -> bool:
 
 def count_attempt(request: HttpRequest, username: str) -> FailedSignIn:
     FailedSignIn.objects.filter(at__lt=timezone.now() - WINDOW).delete()
-    # Hashed, because people type passwords into that field.
+    # The name is hashed, because people sometimes type a password into that field.
     return FailedSignIn.objects.create(
         username_sha256=digest(username.lower()), address=_address(request)
     )
@@ -46,7 +47,7 @@ class ThrottledBackend(ModelBackend):
             return super().authenticate(request, username, password)
         if is_throttled(request, username):
             raise PermissionDenied
-        # Counted first, or many guesses at once would all be let through.
+        # The attempt is counted first, or many simultaneous guesses would all be let through.
         attempt = count_attempt(request, username)
         if user := super().authenticate(request, username, password):
             attempt.delete()

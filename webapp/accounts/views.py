@@ -84,7 +84,7 @@ def _people_page(request: HttpRequest, **context: Any) -> HttpResponse:
 @page_with_form
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    """Makes an account; or, for someone who is signed in, adds the station to theirs."""
+    """Accept an invitation by making an account. A signed-in user only joins its station."""
     with transaction.atomic():
         offered = invitations.open_invitations().filter(sha256=digest(secret))
         invitation = offered.select_for_update(of=["self"]).first()

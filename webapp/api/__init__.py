@@ -1,1 +1,1 @@
-"""The REST API. It has the permissions of the pages, for a token's owner."""
+"""The REST API. A token has the same permissions as its owner has on the pages."""

@@ -1,4 +1,4 @@
-"""Who is calling, and what they asked for."""
+"""Authentication, paging and query validation for the API."""
 
 from typing import Any, TypeVar
 
@@ -20,7 +20,8 @@ class BearerToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Token:
         tokens = Token.objects.filter(sha256=digest(token), user__is_active=True)
         found = tokens.select_related("user").first()
-        if found is None:  # and not treated as a visitor, who would silently get less
+        # A bad token is refused. Treating its sender as a visitor would silently return less.
+        if found is None:
             raise HttpError(
                 401, "That token is unknown or revoked. A password reset revokes tokens."
             )
@@ -41,7 +42,10 @@ ANYONE: list[Any] = [*SIGNED_IN, lambda request: True]
 
 
 def documented(form: type[forms.Form]) -> Any:
-    """A form's fields, for the API's description. The form itself still checks them."""
+    """Build a schema that lists a form's fields in the API's documentation.
+
+    The schema only describes them. The form itself still validates the request.
+    """
 
     def describe(field: forms.Field) -> str:
         choices = [str(value) for value, _ in getattr(field, "choices", []) if value]
@@ -57,6 +61,7 @@ def documented(form: type[forms.Form]) -> Any:
 
 
 def valid(form: Form) -> Form:
+    """Return the form if it is valid. Otherwise answer 400 with its errors."""
     if not form.is_valid():
         problems = (f"{name}: {errors[0]}" for name, errors in form.errors.items())
         raise HttpError(400, " ".join(problems).replace("__all__: ", ""))

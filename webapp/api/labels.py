@@ -63,7 +63,10 @@ class PartlyUndone(Schema):
 
 @router.post("/labels", response=Done)
 def give_labels(request: HttpRequest, body: Labelling) -> dict[str, object]:
-    """A colleague's other label is a conflict. Statistics are up to date when it answers."""
+    """Label frames. The statistics are up to date by the time this answers.
+
+    A frame that a colleague has labelled differently is a conflict.
+    """
     user = signed_in(request)
     frames = labelling.editable_frames(user).filter(pk__in=body.frames)
     name = ""
@@ -88,7 +91,7 @@ def undo(request: HttpRequest, edit: int) -> HttpResponse | dict[str, int]:
 
 @router.get("/labels.csv")
 def export_labels(request: HttpRequest, query: Annotated[NightQuery, Query()]) -> HttpResponseBase:  # type: ignore[valid-type]
-    """Of your own stations."""
+    """Download people's labels for the nights that you can edit."""
     nights = valid(NightFilter(request.GET)).narrow(Night.objects.editable_by(request.user))
     return table_download(labels_table(nights), "labels.csv", {})
 
@@ -97,9 +100,10 @@ def export_labels(request: HttpRequest, query: Annotated[NightQuery, Query()]) -
 def import_labels(
     request: HttpRequest, file: File[UploadedFile], options: Query[Options]
 ) -> dict[str, object]:
-    """Columns `file` and `label`; `frame` for a file of several. One wrong row refuses them all.
+    """Import labels from a CSV file. If any row is wrong, nothing is imported.
 
-    A label that the table shows no sign of having seen is a conflict.
+    The table needs the columns `file` and `label`, and `frame` for a file of several frames. A row
+    is a conflict if it would change a label and was not exported from that label.
     """
     table = read_upload(signed_in(request), file)
     if options.preview:

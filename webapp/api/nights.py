@@ -92,7 +92,8 @@ class HighlightOut(Schema):
     pinned: bool
 
 
-class NightChange(Schema, extra="forbid"):  # a mistyped embargo must not publish a night at once
+# Unknown fields are refused, so that a mistyped embargo cannot publish a night at once.
+class NightChange(Schema, extra="forbid"):
     published: bool = False
     embargo_until: date | None = None
     pinned: bool = False
@@ -101,7 +102,7 @@ class NightChange(Schema, extra="forbid"):  # a mistyped embargo must not publis
 @router.get("/stations", response=list[StationOut], auth=ANYONE)
 @paginate
 def stations(request: HttpRequest) -> QuerySet[Station]:
-    """It takes the filters of /nights."""
+    """List the stations that have a matching night. This takes the same filters as /nights."""
     nights = valid(Search(request.GET)).narrow(Night.objects.visible_to(request.user))
     return Station.objects.with_any_of(nights)
 
@@ -109,7 +110,10 @@ def stations(request: HttpRequest) -> QuerySet[Station]:
 @router.get("/nights", response=list[NightOut], auth=ANYONE)
 @paginate
 def nights(request: HttpRequest, query: Annotated[SearchQuery, Query()]) -> QuerySet[Night]:  # type: ignore[valid-type]
-    """Latest first. With a class, confidence or review state: those that have such a frame."""
+    """List nights, latest first.
+
+    A filter on class, confidence or review state selects the nights that have such a frame.
+    """
     found = valid(Search(request.GET)).narrow(Night.objects.visible_to(request.user))
     whole = found.select_related("camera__station", "summary__model")
     return whole.defer("summary__model__manifest").order_by("-date", "-pk")
@@ -122,7 +126,7 @@ def night(request: HttpRequest, pk: int) -> Night:
 
 @router.patch("/nights/{int:pk}", response=NightOut)
 def change_night(request: HttpRequest, pk: int, change: NightChange) -> Night:
-    """Only what is given changes."""
+    """Publish, embargo or pin a night. Fields that you leave out stay as they are."""
     own_night_or_404(request, pk)
     Night.objects.filter(pk=pk).update(**change.dict(exclude_unset=True))
     return night_or_404(request, pk)
@@ -150,7 +154,7 @@ def night_events(request: HttpRequest, pk: int) -> list[Event]:
 @router.get("/highlights", response=list[HighlightOut], auth=ANYONE)
 @paginate
 def highlights(request: HttpRequest, query: Annotated[SearchQuery, Query()]) -> QuerySet[Highlight]:  # type: ignore[valid-type]
-    """The gallery's frames: pinned ones, then the latest."""
+    """List the gallery's frames, with the pinned ones first and then the latest."""
     public = (form := valid(Search(request.GET))).narrow(Night.objects.public())
     shown = Highlight.objects.filter(night__in=public).select_related(
         "frame", "night__camera__station"

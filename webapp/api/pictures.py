@@ -24,7 +24,7 @@ def night_figure(request: HttpRequest, pk: int, extension: Extension) -> HttpRes
 
 @router.get("/climatology/figure.{extension}")
 def climatology_figure(request: HttpRequest, extension: Extension) -> HttpResponseBase:
-    """It takes the filters of /climatology."""
+    """Download the climatology as a figure. This takes the same filters as /climatology."""
     valid(ClimatologyFilter(request.GET))
     return climatology.figure(request, extension)
 
@@ -45,7 +45,7 @@ def make_movie(request: HttpRequest, pk: int) -> HttpResponse:
 
 @router.get("/nights/{int:pk}/movie.mp4")
 def movie_download(request: HttpRequest, pk: int) -> HttpResponseBase:
-    """404 until it has been asked for and made."""
+    """Download a night's movie. This answers 404 until the movie has been requested and made."""
     return nights.movie_file(request, pk)
 
 

@@ -55,7 +55,7 @@ def get_snapshot(request: HttpRequest, key: str) -> Snapshot:
 
 @router.post("/snapshots/{slug:key}/publish", response=SnapshotOut)
 def publish_snapshot(request: HttpRequest, key: str) -> Snapshot:
-    """Only an admin can take this back."""
+    """Publish a snapshot. Only an admin can withdraw it afterwards."""
     snapshots.publish(views.own_frozen_or_404(request, key), signed_in(request))
     return get_snapshot(request, key)
 

@@ -61,7 +61,10 @@ class FileOut(Schema):
 
 @router.post("/uploads", response=UploadOut)
 def start_upload(request: HttpRequest, data_set: bool = False) -> dict[str, Any]:
-    """Then send its files, and submit it. A `data_set` is for an admin to train on."""
+    """Start an upload. Next, send its files and then submit it.
+
+    With `data_set`, an admin uploads frames to train on.
+    """
     if data_set and not request.user.is_superuser:
         raise Http404
     return _describe(Upload.objects.create(owner=signed_in(request), data_set=data_set))
@@ -74,7 +77,10 @@ def get_upload(request: HttpRequest, pk: int) -> dict[str, Any]:
 
 @router.post("/uploads/{int:pk}/manifest", response=Received)
 def manifest(request: HttpRequest, pk: int, body: Manifest) -> dict[str, Any]:
-    """Those of these files that you have sent before join this upload, and need not be sent."""
+    """Find out which of these files you have sent before.
+
+    Those files are added to this upload, and you need not send them again.
+    """
     stamps = {file.name: file.stamp for file in body.files}
     receiving.check_names(stamps)
     return {"received": sorted(receiving.resume(upload_or_404(request, pk), stamps))}
@@ -84,7 +90,10 @@ def manifest(request: HttpRequest, pk: int, body: Manifest) -> dict[str, Any]:
 def put_file(
     request: HttpRequest, pk: int, name: str, size: int | None = None, stamp: str = ""
 ) -> HttpResponse:
-    """204 means that it is safely stored. `size`, in bytes, is checked if it is given."""
+    """Send one file. The answer 204 means that it is safely stored.
+
+    If you give `size`, in bytes, the file is checked against it.
+    """
     size_bytes = _length(request) if size is None else size
     receiving.receive(
         upload_or_404(request, pk), name, size_bytes, request.read, stamp.replace("\0", "")
@@ -100,7 +109,7 @@ def submit_upload(request: HttpRequest, pk: int) -> dict[str, Any]:
 
 @router.post("/uploads/{int:pk}/retry", response=UploadOut)
 def retry_upload(request: HttpRequest, pk: int) -> dict[str, Any]:
-    """Gives its failed jobs three more attempts."""
+    """Give the upload's failed jobs three more attempts."""
     ledger.retry(jobs_of(upload_or_404(request, pk)))
     return get_upload(request, pk)
 
@@ -109,7 +118,7 @@ def retry_upload(request: HttpRequest, pk: int) -> dict[str, Any]:
 def answer(
     request: HttpRequest, pk: int, question: str, answers: Annotated[dict[str, str | float], Body()]
 ) -> dict[str, Any]:
-    """An object with what the question `asks`."""
+    """Answer a question about the upload, with a value for each field that it lists in `asks`."""
     upload = upload_or_404(request, pk)
     if question not in open_questions(upload):
         raise Http404
@@ -123,14 +132,17 @@ def answer(
 def files(
     request: HttpRequest, pk: int, state: UploadedFile.State | None = None
 ) -> QuerySet[UploadedFile]:
-    """What became of each."""
+    """List the upload's files, and what became of each."""
     found = upload_or_404(request, pk).files.order_by("name", "pk")
     return found.filter(state=state) if state else found
 
 
 @router.put("/files/{path:name}", response=UploadOut, openapi_extra=BYTES)
 def feed_file(request: HttpRequest, name: str) -> dict[str, Any]:
-    """One file from a camera's computer, processed at once. A token makes one upload a day."""
+    """Send one file from a camera's computer, and have it processed at once.
+
+    The files that one token sends in a day are gathered in one upload.
+    """
     token = getattr(request, "auth", None)
     upload = receiving.feed_upload(
         signed_in(request), f"token {token.pk if isinstance(token, Token) else 0}"

@@ -1,4 +1,4 @@
-"""What the night page draws along its time axis."""
+"""The strips, lines and ticks that the night page draws along its time axis."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,13 +17,15 @@ OCCURRENCE_LEVELS = 4
 
 @dataclass(frozen=True)
 class Segment:
+    """Neighbouring columns of the keogram that have the same value."""
+
     value: str
     x_px: int
     width_px: int
 
 
 def segments(values: Array, timeline: Timeline) -> list[Segment]:
-    """Stretches of one value, in the keogram's columns. Gaps have none."""
+    """Group the keogram's columns into segments of one value. Gaps in the data get none."""
     frames = frame_in_each_column(timeline)
     found, x_px = [], 0
     for value, columns in groupby(np.where(frames < 0, "", values[frames]).tolist()):
@@ -35,24 +37,27 @@ def segments(values: Array, timeline: Timeline) -> list[Segment]:
 
 
 def bars(shares: Array) -> str:
-    """An SVG path of a bar for each, 1 wide and up to 100 high."""
+    """Return an SVG path with a bar for each share. A bar is 1 wide and up to 100 high."""
     heights = np.rint(100 * np.nan_to_num(shares)).astype(int).tolist()
     return "M0 100" + "".join(f"V{100 - height}h1" for height in heights) + "V100z"
 
 
 def altitude_line(altitudes_deg: Array) -> str:
-    """SVG points, 100 wide, with the horizon at 0 and up negative."""
+    """Return the points of an SVG line, 100 wide. The horizon is at y = 0, and up is negative."""
     places = np.linspace(0, 100, len(altitudes_deg))
     return " ".join(f"{x:.1f},{-y:.1f}" for x, y in zip(places, altitudes_deg, strict=True))
 
 
 def ticks(start_s: float, end_s: float, offset_s: float = 0) -> list[tuple[float, str]]:
-    """Round times on a clock that is so far ahead of UT, each with its place in percent."""
+    """Choose round times to mark on an axis, and return each one's place in percent and its text.
+
+    The times are shown on a clock that is `offset_s` ahead of UT.
+    """
     start_s, end_s = start_s + offset_s, end_s + offset_s
     span_s = end_s - start_s
     step_s = next((step for step in TICK_STEPS_S if span_s / step <= MAX_TICKS), TICK_STEPS_S[-1])
     pattern = "%H:%M:%S" if step_s < 60 else "%H:%M"
-    margin_s = 0.04 * span_s  # a label at the very end would stick out of the page
+    margin_s = 0.04 * span_s  # A label at the very end would stick out of the page.
     first_s = np.ceil((start_s + margin_s) / step_s) * step_s
     return [
         (round(100 * (s - start_s) / span_s, 3), datetime.fromtimestamp(s, UTC).strftime(pattern))
@@ -61,7 +66,11 @@ def ticks(start_s: float, end_s: float, offset_s: float = 0) -> list[tuple[float
 
 
 def drift_chart(series: list[tuple[float, float]], timeline: Timeline) -> dict[str, object] | None:
-    """Points in percent of the chart, whose range is whole fifties and includes zero."""
+    """Place drift speeds on a chart, in percent of its width and height.
+
+    The speed axis includes zero and ends at multiples of 50 m/s. Return None if no measurement lies
+    within the night.
+    """
     start_s, end_s = time_axis_s(timeline)
     series = [(time_s, speed) for time_s, speed in series if start_s <= time_s <= end_s]
     if not series:

@@ -7,12 +7,13 @@ from webapp.storage import references, retention
 
 
 def release_pictures(night: Night) -> None:
+    """Release the files of a night's cover, keograms, highlights and movie."""
     for model in (NightSummary, Highlight, Movie):
         retention.release(references.hashes_in(model.objects.filter(night=night)))
 
 
 def delete_reels(reels: QuerySet[Reel]) -> None:
-    reels.delete()  # `release_deleted` releases their files
+    reels.delete()  # Their files are released by `retention.release_deleted`.
 
 
 def delete_if_empty(night: Night) -> None:

@@ -1,4 +1,4 @@
-"""Events, as far as a visitor may see them."""
+"""A night's events, cut so that they reveal nothing about a private night beside it."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -11,7 +11,11 @@ ROUNDING = timedelta(milliseconds=1)
 
 
 def starting_in(night: Night, visible: QuerySet[Night]) -> Iterator[Event]:
-    """One that runs on through noon into a private night is cut off there."""
+    """Yield the events that start in this night.
+
+    An event that runs past noon into a night that is not `visible` is cut off where this night's
+    frames end.
+    """
     end = night.summary.end
     for event in night.events.all():
         if end and event.end > end + ROUNDING and not _beside(night, 1, visible).exists():
@@ -20,7 +24,7 @@ def starting_in(night: Night, visible: QuerySet[Night]) -> Iterator[Event]:
 
 
 def running_in(night: Night, visible: QuerySet[Night]) -> list[Event]:
-    """With any that began before its noon."""
+    """List the events of this night, including any that began in the night before."""
     start = night.summary.start
     carried = Event.objects.filter(
         night__camera=night.camera, night__date=night.date - timedelta(1)

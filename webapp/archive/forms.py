@@ -1,4 +1,4 @@
-"""Choosing nights and frames. Pages, exports and the API all go by the same query string."""
+"""Filters that choose nights and frames. Pages, exports and the API share their query string."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ ANY = ("", "Any")
 
 
 def date_field(label: str, help_text: str = "") -> forms.DateField:
-    """Year first only: 05/06/2024 means two different days."""
+    """Make an optional date field. The year must come first, since 05/06/2024 is ambiguous."""
     return forms.DateField(
         required=False,
         label=label,
@@ -42,6 +42,7 @@ class NightFilter(forms.Form):
         super().__init__(data, label_suffix="")
 
     def narrow(self, nights: QuerySet[Night]) -> QuerySet[Night]:
+        """Return the nights that match. An invalid form matches none."""
         if not self.is_valid():
             return nights.none()
         codes = self.cleaned_data["station"].upper().replace(",", " ").split()
@@ -55,7 +56,7 @@ class NightFilter(forms.Form):
         return nights.filter(**{lookup: value for lookup, value in lookups.items() if value})
 
     def offer(self, name: str, label: str, choices: list[tuple[str, str]]) -> None:
-        """Show a free-text field as a menu, which also holds whatever the address says."""
+        """Show a free-text field as a menu. A value from the URL is added if the menu lacks it."""
         given = self[name].value()
         extra = [(given, given)] if given and given not in dict(choices) else []
         self[name].label = label
@@ -73,7 +74,10 @@ class Search(NightFilter):
     )
 
     def narrow(self, nights: QuerySet[Night]) -> QuerySet[Night]:
-        """To those with a matching frame. Summaries rule most out before any frame is looked at."""
+        """Return the nights that have a matching frame.
+
+        For speed, the summaries rule out most nights before any frame is looked at.
+        """
         nights = super().narrow(nights)
         if not self.is_valid():
             return nights
@@ -101,7 +105,8 @@ class Search(NightFilter):
             "reviewed": {"yes": True, "no": False}.get(self.cleaned_data["reviewed"]),
         }
         if (lookups["confidence__gte"], lookups["confidence__lte"]) != (None, None):
-            lookups["predicted"] = F("label")  # a confidence is in the model's own answer
+            # A confidence describes the model's answer, so it does not apply to a corrected frame.
+            lookups["predicted"] = F("label")
         return {lookup: value for lookup, value in lookups.items() if value is not None}
 
 

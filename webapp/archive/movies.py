@@ -4,8 +4,8 @@ from webapp.archive.models import Movie, Night
 from webapp.jobs import ledger
 from webapp.jobs.models import Job, JobQuerySet
 
-# However many visitors ask, uploads wait behind no more than these.
-OPEN_FOR_VISITORS = 2
+# Visitors can start no more movies than this, so that they cannot hold up uploads.
+MAX_JOBS_FOR_VISITORS = 2
 
 
 def current(night: Night) -> Movie | None:
@@ -17,16 +17,17 @@ def jobs_for(night: Night) -> JobQuerySet:
 
 
 def request(night: Night, signed_in: bool) -> bool:
-    """False if it is refused for now."""
+    """Queue the night's movie if it is needed. Return False if a visitor must try again later."""
     if current(night):
         return True
-    busy = Job.objects.open().filter(kind=Job.Kind.MOVIE).count() >= OPEN_FOR_VISITORS
+    busy = Job.objects.open().filter(kind=Job.Kind.MOVIE).count() >= MAX_JOBS_FOR_VISITORS
     if busy and not signed_in:
         return jobs_for(night).open().exists()
     if signed_in:
         ledger.retry(jobs_for(night))
-    jobs_for(night).filter(state=Job.State.DONE).delete()  # the movie that it made was lost
-    # Not one of the night's own jobs, which its statistics would wait for.
+    # If this job has finished before, the movie that it made has been lost.
+    jobs_for(night).filter(state=Job.State.DONE).delete()
+    # The job is not linked to the night, or the night's statistics would wait for it.
     ledger.enqueue(Job.Kind.MOVIE, _subject(night), items=[night.pk, night.summarized_revision])
     return True
 

@@ -38,7 +38,7 @@ def make_private(nights: QuerySet[Night], embargo_until: date | None) -> list[st
 
 
 def _locked(nights: QuerySet[Night]) -> list[Night]:
-    """The lock keeps a colleague's change from coming between reading a night and writing it."""
+    """Lock and load the nights, so that no colleague can change one before it is written."""
     return list(nights.select_for_update(of=["self"], no_key=True).order_by("pk"))
 
 

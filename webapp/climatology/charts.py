@@ -12,7 +12,7 @@ from webapp.climatology.selection import Selection
 
 @dataclass(frozen=True)
 class Bar:
-    """In percent, for drawing."""
+    """A rate and its interval, in percent, for drawing."""
 
     value: float
     low: float
@@ -42,7 +42,7 @@ def name_of(cell: Cell) -> str:
 
 
 def observed_hours(selection: Selection) -> list[int]:
-    """From the first hour with usable sky to the last."""
+    """List the hours of the day from the first with usable sky to the last."""
     seen = [place for place, cell in enumerate(selection.by("hour")) if cell.usable_hours]
     return HOURS_OF_DAY[seen[0] : seen[-1] + 1] if seen else []
 

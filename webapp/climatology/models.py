@@ -31,18 +31,21 @@ class SnapshotQuerySet(models.QuerySet["Snapshot"]):
 
 
 class Snapshot(models.Model):
-    """Files that never change, whatever becomes of the nights, labels and models behind them."""
+    """A frozen climatology.
+
+    Its files never change, whatever happens later to the nights, labels and models behind them.
+    """
 
     key = models.SlugField(unique=True, default=new_key)
     title = models.CharField(max_length=200)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
     query = models.JSONField()
     published = models.BooleanField(default=False)
-    withdrawn = models.BooleanField(default=False)  # by an admin
+    withdrawn = models.BooleanField(default=False)  # Only an admin can withdraw a snapshot.
 
-    # Set when it is frozen.
+    # The fields below are set when the snapshot is frozen.
     frozen_at = models.DateTimeField(null=True)
-    files = models.JSONField(default=dict)  # each name's hash
+    files = models.JSONField(default=dict)  # This maps each file's name to its hash.
     night_count = models.PositiveIntegerField(default=0)
     simulated = models.BooleanField(default=False)
     acknowledgement = models.TextField(blank=True)
@@ -58,14 +61,14 @@ class Snapshot(models.Model):
 
     @property
     def embargo_until(self) -> date | None:
-        """The day on which the last embargo of its nights ends. None if all have ended."""
+        """Return the day on which the last embargo of its nights ends, or None if all have."""
         last: date | None = self.origins.embargoed().aggregate(day=Max("embargo_until"))["day"]
         return last
 
 
 class SnapshotNightQuerySet(models.QuerySet["SnapshotNight"]):
     def embargoed(self) -> Self:
-        """Those whose embargo has not ended, each with its end as `embargo_until`."""
+        """Select those whose embargo has not ended, and annotate its end as `embargo_until`."""
         until = Case(When(night=None, then="last_embargo_until"), default=F("night__embargo_until"))
         return self.annotate(embargo_until=until).filter(under_embargo())
 
@@ -100,7 +103,8 @@ class SnapshotNight(models.Model):
 
 @receiver(pre_delete, sender=Night)
 def keep_last_embargo(instance: Night, **_: Any) -> None:
-    stored = Night.objects.filter(pk=instance.pk).values("embargo_until")  # `instance` may be stale
+    # The embargo is read from the database, because `instance` may be out of date.
+    stored = Night.objects.filter(pk=instance.pk).values("embargo_until")
     SnapshotNight.objects.filter(night=instance).update(last_embargo_until=models.Subquery(stored))
 
 

@@ -1,4 +1,4 @@
-"""Which nights a climatology is of, and their tallies."""
+"""Choosing the nights of a climatology, and pooling their tallies."""
 
 from collections import defaultdict
 from dataclasses import astuple, dataclass, fields
@@ -19,18 +19,18 @@ from webapp.archive.forms import NightFilter
 from webapp.archive.models import Camera, Night, NightTally
 from webapp.common.tables import Table
 
-MEANINGS = dict.fromkeys(["on", "true", "yes", "1"], True)
-MEANINGS |= dict.fromkeys(["", "off", "false", "no", "0"], False)
+BOOLEAN_WORDS = dict.fromkeys(["on", "true", "yes", "1"], True)
+BOOLEAN_WORDS |= dict.fromkeys(["", "off", "false", "no", "0"], False)
 UNIX_DAY_ZERO = date(1970, 1, 1).toordinal()
 
 
-class Switch(forms.BooleanField):
-    """A check box that can be typed too. Django's takes `no` and `0` for yes."""
+class TypedBooleanField(forms.BooleanField):
+    """A check box whose value can also be typed. Django's own reads `no` and `0` as yes."""
 
-    # Templates tell a check box by the name of its widget's class.
+    # Templates recognize a check box by the name of its widget's class.
     class Checkbox(forms.CheckboxInput):
         def value_from_datadict(self, data: Any, files: Any, name: str) -> Any:
-            return MEANINGS.get(text := str(data.get(name) or "").lower(), text)
+            return BOOLEAN_WORDS.get(text := str(data.get(name) or "").lower(), text)
 
     widget = Checkbox
 
@@ -41,8 +41,8 @@ class Switch(forms.BooleanField):
 
 
 class ClimatologyFilter(NightFilter):
-    simulated = Switch(required=False, label="Simulated nights, not real ones")
-    reviewed_only = Switch(required=False, label="Only frames that a person reviewed")
+    simulated = TypedBooleanField(required=False, label="Simulated nights, not real ones")
+    reviewed_only = TypedBooleanField(required=False, label="Only frames that a person reviewed")
     min_hours = forms.FloatField(
         required=False,
         label="Usable hours that a night needs",
@@ -58,7 +58,7 @@ class ClimatologyFilter(NightFilter):
 
 @dataclass
 class Selection:
-    """Of one task: bubbles and aurora are never added up."""
+    """The nights of one climatology. They are of one task, since tasks are never added up."""
 
     task: Task
     nights: QuerySet[Night]
@@ -68,7 +68,7 @@ class Selection:
 
     @classmethod
     def of(cls, form: ClimatologyFilter, visible: QuerySet[Night]) -> Self:
-        """Without a task, it takes the latest night's."""
+        """Select the visible nights that match. If no task is given, use the latest night's."""
         nights, asked = form.narrow(visible), form.cleaned_data
         latest = nights.order_by("-date", "-pk").values_list("camera__task_name", flat=True)
         task = TASKS[asked.get("task") or latest.first() or DEFAULT_TASK.name]
@@ -86,7 +86,7 @@ class Selection:
 
     @cached_property
     def nights_of_samples(self) -> int:
-        """How many of its nights have only samples, and so add nothing."""
+        """Count the nights that have only samples, and so add no hours."""
         return self.nights.filter(summary__sample_frames=F("summary__frames")).count()
 
     def by(self, grouping: str) -> list[Cell]:
@@ -123,5 +123,5 @@ class Selection:
 
 @lru_cache(maxsize=4096)
 def _joint(task: Task, *spans: bytes) -> bytes:
-    """The tally of a station's cameras in one night, with their overlap counted once."""
+    """Tally several cameras of one station for one night, counting their overlap once."""
     return tally([Spans.from_bytes(one) for one in spans], task).tobytes()

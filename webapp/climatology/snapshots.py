@@ -47,14 +47,14 @@ def check_ready(form: ClimatologyFilter, selection: Selection, visible: NightQue
 
 
 def private_nights(snapshot: Snapshot) -> QuerySet[SnapshotNight]:
-    """Its nights that are not public now, and those that have been deleted."""
+    """Return the snapshot's nights that are not public now, including deleted ones."""
     return snapshot.origins.exclude(night__in=Night.objects.public())
 
 
 @transaction.atomic
 def publish(snapshot: Snapshot, user: User) -> None:
-    """Its address may then be in print, so only an admin can take it back."""
-    # Read again under a lock, or this could undo a withdrawal made at the same moment.
+    """Publish a snapshot. Only an admin can undo this, since its address may be in print."""
+    # It is read again under a lock, or this could undo a withdrawal made at the same moment.
     current = Snapshot.objects.select_for_update().filter(pk=snapshot.pk).first()
     if current is None or current.published:
         return

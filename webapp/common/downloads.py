@@ -1,4 +1,4 @@
-"""Tables and figures as files to save."""
+"""Sending a file for the browser to save."""
 
 import io
 from typing import IO

@@ -31,7 +31,7 @@ def content_security_policy(
 
 
 class OutagePage(MiddlewareMixin):
-    """Tells a client that trying again may help, and that nothing was taken."""
+    """Answers 503 during an outage, to say that nothing was saved and a retry may work."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not is_outage(error):

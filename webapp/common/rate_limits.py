@@ -14,9 +14,10 @@ Answer = TypeVar("Answer")
 
 
 class TimeBudget:
-    """Seconds of work for visitors who are not signed in, in one web process.
+    """The processor time that one web process allows to visitors who are not signed in.
 
-    Each address has a stock that refills slowly, and only a few are served at once.
+    Each address has a stock of seconds that refills slowly, and only a few visitors are served at
+    once.
     """
 
     STOCK_S = 30.0
@@ -49,6 +50,8 @@ budget = TimeBudget()
 def rate_limited(
     view: Callable[Concatenate[HttpRequest, Arguments], Answer],
 ) -> Callable[Concatenate[HttpRequest, Arguments], Answer | HttpResponse]:
+    """Make an expensive view answer 429 to a visitor who has used up their time budget."""
+
     @wraps(view)
     def limited(request: HttpRequest, /, *args: Any, **kwargs: Any) -> Answer | HttpResponse:
         if request.user.is_authenticated:

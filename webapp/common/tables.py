@@ -1,4 +1,4 @@
-"""CSV that is safe to open in a spreadsheet."""
+"""Writing CSV that is safe to open in a spreadsheet."""
 
 import csv
 import io
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import IO, TextIO, TypeAlias
 
-Table: TypeAlias = Iterator[Sequence[object]]  # its header, then its rows
+Table: TypeAlias = Iterator[Sequence[object]]  # A table yields its header and then its rows.
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -30,10 +30,11 @@ def _cell(value: object) -> object:
         case datetime(tzinfo=None):
             return value.isoformat(timespec="milliseconds")
         case datetime():
-            # Always with a fraction: pandas refuses a column whose times differ in form.
+            # The fraction is always written, because pandas refuses a column whose times differ in
+            # form.
             return f"{value.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%f}Z"
         case str() if value.lstrip(" ").startswith(FORMULA_STARTS):
             return f"'{value}"
         case str():
-            return value.replace("\r", " ")  # unquoted, it would start a row of its own
+            return value.replace("\r", " ")  # An unquoted carriage return would start a new row.
     return value

@@ -13,7 +13,10 @@ from webapp.exports.netcdf import write_netcdf
 
 
 def write_table(table: Table, name: str, file: IO[bytes], about: Mapping[str, str]) -> None:
-    """As CSV or netCDF, by the name's extension. Only the second has room for `about`."""
+    """Write a table as CSV or netCDF, according to the extension of `name`.
+
+    Only netCDF has room for the attributes in `about`.
+    """
     if name.endswith(".nc"):
         source = f"Nightglow {version('nightglow')}"
         write_netcdf(table, file, {"title": name.removesuffix(".nc"), "source": source, **about})
@@ -23,7 +26,11 @@ def write_table(table: Table, name: str, file: IO[bytes], about: Mapping[str, st
 
 
 def table_download(table: Table, name: str, about: Mapping[str, str]) -> FileResponse:
-    """Made whole before it is sent, so that a fault cannot pass for the table's end."""
+    """Send a table as a download.
+
+    The whole file is written before any is sent, so that an error cannot look like the end of the
+    table.
+    """
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     write_table(table, name, file, about)
     return download(file, name)

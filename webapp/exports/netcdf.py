@@ -1,4 +1,4 @@
-"""A table as a CF netCDF file: a variable for each column, along one dimension."""
+"""Writing a table as a CF netCDF file, with a variable for each column along one dimension."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, time
@@ -16,14 +16,14 @@ TEXT = {
 }
 FLAGS = {"simulated", "reviewed"}
 TIME = {"standard_name": "time", "units": "seconds since 1970-01-01", "calendar": "standard"}
-# By the end of a column's name.
+# A column takes the attributes of the first key that its name ends with.
 ATTRIBUTES: dict[str, dict[str, str]] = {
     "latitude_deg": {"standard_name": "latitude", "units": "degrees_north"},
     "longitude_deg": {"standard_name": "longitude", "units": "degrees_east"},
     "_utc": TIME,
     "night": TIME,
     "_m_s": {"units": "m s-1"},
-    # Not "hours": xarray would turn those into time differences.
+    # The unit is not "hours", which xarray would turn into time differences.
     "_hours": {"units": "h"},
     "_min": {"units": "min"},
     "_s": {"units": "s"},
@@ -36,7 +36,7 @@ ATTRIBUTES: dict[str, dict[str, str]] = {
 def write_netcdf(
     table: Iterator[Sequence[object]], stream: IO[bytes], attributes: Mapping[str, str]
 ) -> None:
-    import h5netcdf  # slow to import
+    import h5netcdf  # It is imported here because it is slow to load.
 
     names = [str(name) for name in next(table)]
     with h5netcdf.File(stream, "w") as file:

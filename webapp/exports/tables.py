@@ -1,4 +1,7 @@
-"""The archive's tables, of chosen nights. `visible` is all that their reader may see."""
+"""The tables of nights, frames and events.
+
+Each takes the chosen `nights`, and `visible`, which is every night that its reader may see.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -87,7 +90,7 @@ TABLES: dict[str, Callable[[Nights, Nights], Table]] = {
 
 
 def acknowledgement(nights: Nights) -> str:
-    """Whom a paper should thank, and on what terms."""
+    """Write the sentences that tell a paper's author whom to thank, and on what terms."""
     stations = Station.objects.filter(pk__in=nights.values("camera__station"))
     lines = [
         f"{'Simulated' if station.simulated else 'All-sky'} images from {station}"
@@ -99,7 +102,7 @@ def acknowledgement(nights: Nights) -> str:
 
 
 def _usable_seconds(night: Night, frames: list[Any]) -> list[float | None]:
-    if not hasattr(night, "tally"):  # its summary is from before tallies, and is being made again
+    if not hasattr(night, "tally"):  # The summary is older than tallies, and is being made again.
         return [None] * len(frames)
     times_s = np.array([frame.time.timestamp() for frame in frames])
     covered_s = np.array([frame.covered_s for frame in frames])
@@ -107,7 +110,7 @@ def _usable_seconds(night: Night, frames: list[Any]) -> list[float | None]:
 
 
 def _summarized(nights: Nights) -> Iterator[tuple[Night, list[object], list[object]]]:
-    """Each, with the cells that begin and end its rows."""
+    """Yield each night that has a summary, with the cells that begin and end its rows."""
     chosen = nights.filter(summary__isnull=False).select_related(
         "camera__station", "summary__model"
     )
@@ -125,7 +128,7 @@ def _summarized(nights: Nights) -> Iterator[tuple[Night, list[object], list[obje
 
 
 def _header(*columns: str, after: Sequence[str] = ()) -> list[str]:
-    """New columns go in `after`, so that every released column keeps its position."""
+    """Build a header. Put new columns in `after`, so that released ones keep their positions."""
     last = ["model", *THRESHOLDS, "simulated", "longest_cadence_min"]
     return ["station", "camera", "night", "task", *columns, *last, *after]
 
@@ -133,7 +136,7 @@ def _header(*columns: str, after: Sequence[str] = ()) -> list[str]:
 def build_table(
     name: str, form: ClimatologyFilter, visible: QuerySet[Night]
 ) -> tuple[Table, dict[str, str]]:
-    """With what a netCDF file should say of it."""
+    """Return the named table for the matching nights, and the attributes for a netCDF file."""
     nights, reviewed_only = form.narrow(visible), form.cleaned_data["reviewed_only"]
     if reviewed_only and name in ("nights", "events"):
         raise DataError(

@@ -1,1 +1,1 @@
-"""The ledger of background work. The database is the truth; a message is only a job id."""
+"""The ledger of background work. A job's state is in the database; a message is only its id."""

@@ -17,7 +17,7 @@ def celery_app() -> Celery:
         app.conf.broker_url = "folder://localhost"
         app.conf.broker_transport = "webapp.jobs.transport:Transport"
         app.conf.broker_transport_options = {"folder": str(settings.HOME / "queue")}
-    # Messages are acknowledged early and results are not kept: leases in the database do both.
+    # Messages are acknowledged early and results are not kept, because the database tracks both.
     app.conf.update(
         task_ignore_result=True,
         task_publish_retry=False,

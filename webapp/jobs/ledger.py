@@ -1,4 +1,4 @@
-"""Every change of a job's state. Times come from the database, the one clock all machines share."""
+"""Every change of a job's state. Times come from the database, whose clock all machines share."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -21,7 +21,7 @@ REPUBLISHED_HEAD = 50
 
 
 def enqueue(kind: Job.Kind, subject: str, **columns: Any) -> Job:
-    """Does nothing if this kind of job has been queued for this subject before."""
+    """Queue a job and return it. If this subject already has a job of this kind, return that."""
     job, created = Job.objects.get_or_create(key=f"{kind} {subject}", kind=kind, defaults=columns)
     if created:
         _publish_on_commit(job)
@@ -29,7 +29,10 @@ def enqueue(kind: Job.Kind, subject: str, **columns: Any) -> Job:
 
 
 def claim(job_id: int) -> Job | None:
-    """None if it is taken or done, which makes a duplicate message harmless."""
+    """Claim the job for this worker. Return None if another has it or it is finished.
+
+    This is what makes a duplicate message harmless.
+    """
     with transaction.atomic():
         waiting = Job.objects.filter(pk=job_id, state=Job.State.PENDING)
         if waiting.update(
@@ -40,13 +43,16 @@ def claim(job_id: int) -> Job | None:
 
 
 def renew(job: Job) -> bool:
-    """False once it has been cancelled, or another attempt has taken over."""
+    """Extend the job's lease. Return False if it was cancelled or a later attempt has it."""
     return bool(_still_held(job).update(lease_until=_lease_end()))
 
 
 @transaction.atomic
 def complete(job: Job, save_results: Callable[[], None], stored: Iterable[str] = ()) -> bool:
-    """Results and "done" commit together, and only if no later attempt has taken over."""
+    """Save the job's results and mark it done, in one transaction.
+
+    Return False, and save nothing, if the job was cancelled or a later attempt has taken over.
+    """
     if not _still_held(job).update(state=Job.State.DONE, error="", items=[]):
         return False
     retention.confirm(stored)
@@ -62,7 +68,10 @@ def give_up(job: Job, error: str) -> None:
 
 
 def postpone(job: Job, error: str) -> None:
-    """For a fault of the machine's, not the job's: it costs no attempt, and waits for a lease."""
+    """Queue the job again after a fault of the machine, such as a full disk.
+
+    This costs the job no attempt. It is sent again after the length of one lease.
+    """
     _still_held(job).update(
         state=Job.State.PENDING,
         error=error,
@@ -72,7 +81,7 @@ def postpone(job: Job, error: str) -> None:
 
 
 def fail(job: Job, error: str) -> None:
-    """For a fault that another attempt cannot mend."""
+    """Fail the job at once, for a fault that another attempt cannot mend."""
     _still_held(job).update(state=Job.State.FAILED, error=error)
 
 
@@ -81,7 +90,7 @@ def cancel(job: Job) -> None:
 
 
 def retry(jobs: QuerySet[Job]) -> None:
-    """Give the failed ones among them a fresh set of attempts."""
+    """Give the failed jobs among these a fresh set of attempts."""
     jobs.filter(state=Job.State.FAILED).update(
         state=Job.State.PENDING, attempt_limit=F("attempts") + ATTEMPTS, published_at=None
     )
@@ -119,5 +128,5 @@ def _publish_on_commit(job: Job) -> None:
         Job.objects.filter(pk=job.pk).update(published_at=Now())
         broker.send(job.pk, job.queue)
 
-    # Robust: with the broker down the row is still there, and the sweeper sends it later.
+    # If the broker is down, the error is only logged, and the sweeper sends the job later.
     transaction.on_commit(publish, robust=True)

@@ -7,7 +7,7 @@ ATTEMPTS = 3
 
 class Queue(models.TextChoices):
     CPU = "cpu"
-    GPU = "gpu"  # classifying, while a worker is listening here
+    GPU = "gpu"  # Classifying goes here while a GPU worker is running.
     TRAIN = "train"
 
 
@@ -38,16 +38,18 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
-    key = models.CharField(max_length=100, unique=True)  # names what it computes
+    key = models.CharField(max_length=100, unique=True)  # The key names what the job computes.
     kind = models.CharField(max_length=16, choices=Kind)
     queue = models.CharField(max_length=8, choices=Queue, default=Queue.CPU)
     upload = models.ForeignKey("uploads.Upload", models.CASCADE, null=True, related_name="jobs")
     night = models.ForeignKey("archive.Night", models.CASCADE, null=True, related_name="jobs")
     model = models.ForeignKey("training.ModelVersion", models.PROTECT, null=True)
-    items = models.JSONField(default=list)  # ids of the files, frames or other rows it is for
+    # These are the ids of the files, frames or other rows that the job works on.
+    items = models.JSONField(default=list)
 
     state = models.CharField(max_length=10, choices=State, default=State.PENDING, db_index=True)
-    # Never reset: it is how a worker that woke too late learns that the job is no longer its own.
+    # This count is never reset. A worker that wakes after its lease has expired compares it to
+    # learn that another attempt has taken over.
     attempts = models.PositiveIntegerField(default=0)
     attempt_limit = models.PositiveIntegerField(default=ATTEMPTS)
     published_at = models.DateTimeField(null=True)
@@ -61,7 +63,7 @@ class Job(models.Model):
 
 
 class Worker(models.Model):
-    """A worker process, for as long as it keeps saying so."""
+    """A worker process. It counts as alive for as long as it keeps updating `seen_at`."""
 
     name = models.CharField(max_length=300, unique=True)
     queues = models.CharField(max_length=40)

@@ -11,7 +11,10 @@ from kombu.utils import json
 
 
 class Channel(virtual.Channel):
-    """One file a message. kombu's own writes in place, so a reader can get half of one."""
+    """Keeps each message in a file, which is renamed into place once it is complete.
+
+    kombu's own filesystem transport writes in place, so a reader can get half a message.
+    """
 
     def _put(self, queue: str, message: dict[str, Any], **kwargs: Any) -> None:
         partial = self._folder(queue) / f"{time.time_ns()}-{uuid.uuid4().hex}.partial"
@@ -22,9 +25,9 @@ class Channel(virtual.Channel):
         for path in self._messages(queue):
             try:
                 text = path.read_text()
-                path.unlink()  # succeeds for one reader only
+                path.unlink()  # This succeeds for only one reader.
                 return json.loads(text)
-            # Taken by another worker, or emptied by a power cut; the sweeper sends lost ones again.
+            # Another worker took it, or a power cut emptied it. The sweeper resends lost messages.
             except (FileNotFoundError, ValueError):
                 continue
         raise Empty

@@ -1,4 +1,4 @@
-"""Which workers are there, and so where classifying should go."""
+"""Tracking which workers are alive, and choosing the queue for classifying."""
 
 from datetime import timedelta
 
@@ -23,7 +23,7 @@ def inference_queue() -> Queue:
 
 
 def rescue_stranded() -> None:
-    """When the last GPU worker goes, the others take its work."""
+    """Move waiting GPU jobs to the CPU queue if no GPU worker is left."""
     waiting = Job.objects.filter(state=Job.State.PENDING, queue=Queue.GPU)
     if waiting.exists() and inference_queue() == Queue.CPU:
         waiting.update(queue=Queue.CPU, published_at=None)

@@ -1,4 +1,8 @@
-"""A backup is a folder: every table as JSON lines in one zip, and the stored files beside it."""
+"""Making backups.
+
+A backup is a folder that holds every table as JSON lines in one zip, with the stored files beside
+it.
+"""
 
 import os
 import zipfile
@@ -20,14 +24,15 @@ from webapp.storage.database import frozen_view, keep_renewing
 from webapp.storage.models import Backup, Pause
 
 TABLES = "tables.zip"
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError)
+DAMAGED_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError)
 PAUSE = timedelta(minutes=10)
 
 
 def back_up(folder: Path) -> list[str]:
-    """Check the folder's copies, and copy each file that has no whole one there.
+    """Make or update a backup, and return a message for each file that could not be copied.
 
-    It is safe while the site runs. Returns the files that could not be copied.
+    Copies that are already in the folder are checked, and replaced if they are damaged. This is
+    safe while the site is running.
     """
     if folder.exists() and any(folder.iterdir()) and not (folder / "files").is_dir():
         raise BackupError(f"{folder} has other things in it. Choose a new folder")
@@ -44,7 +49,8 @@ def back_up(folder: Path) -> list[str]:
             file.flush()
             os.fsync(file.fileno())
         lacking = [sha256 for sha256 in needed if not _copy(sha256, folder)]
-        partial.replace(folder / TABLES)  # last, so that an interruption leaves the earlier one
+        # This comes last, so that an interruption leaves the earlier tables in place.
+        partial.replace(folder / TABLES)
     for sha256 in lacking:
         rebuilding.rebuild(sha256)
     return [f"{needed[sha256]}: its file {sha256} is missing or damaged" for sha256 in lacking]
@@ -54,7 +60,7 @@ def has_whole_copy(folder: Path, sha256: str) -> bool:
     try:
         with copy_path(folder, sha256).open("rb") as stream:
             return blobs.hash_of(stream) == sha256
-    except OSError:  # a failing disk answers with an error, not with other bytes
+    except OSError:  # A failing disk may raise an error instead of returning wrong bytes.
         return False
 
 
@@ -74,14 +80,15 @@ def _copy(sha256: str, folder: Path) -> bool:
 
 
 def _check_may_replace(folder: Path) -> None:
-    """Only a database that has grown from the one in the folder may take its place."""
+    """Refuse to replace a backup unless this database descends from the one in it."""
     try:
         with zipfile.ZipFile(folder / TABLES) as archive:
             contents = dump.read_contents(archive)
     except FileNotFoundError:
         return
-    except DAMAGE as error:
-        if any(strays.find()):  # what is left of those tables may be the only record of them
+    except DAMAGED_ZIP_ERRORS as error:
+        # What is left of the damaged tables may be the only record of those stray files.
+        if any(strays.find()):
             raise BackupError(f"{strays.ALARM} {folder} was left alone") from error
         return
     if contents["archive"] != dump.archive_identity():
@@ -91,7 +98,7 @@ def _check_may_replace(folder: Path) -> None:
         )
     if "token" in contents:
         newer = not Backup.objects.filter(token=contents["token"]).exists()
-    else:  # the first release wrote none
+    else:  # Backups from the first release have no token.
         newer = any(strays.find(contents["files"]))
     if newer:
         raise BackupError(

@@ -1,4 +1,4 @@
-"""Bringing a home, empty or older, up to this version."""
+"""Preparing a new home, or upgrading an older one to this version."""
 
 import logging
 
@@ -29,6 +29,6 @@ def set_up() -> None:
 
 
 def add_known_stations() -> None:
-    """Those already there may have been edited, and are left alone."""
+    """Add the built-in stations. Any that exist may have been edited, and are left alone."""
     stations = [Station(**vars(station)) for station in known_stations().values()]
     Station.objects.bulk_create(stations, ignore_conflicts=True)

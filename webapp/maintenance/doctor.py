@@ -1,4 +1,4 @@
-"""Checks of an archive. Each yields what is wrong: a subject, and its problem."""
+"""The checks of `nightglow doctor`. Each yields a subject and a description for every problem."""
 
 from collections.abc import Iterator
 
@@ -16,13 +16,14 @@ Findings = Iterator[tuple[object, str]]
 
 
 def files(read_contents: bool) -> Findings:
-    """Those that can be rebuilt are handed to the workers."""
+    """Check that every file in use is whole, and have workers rebuild those that they can."""
     for sha256, user in dict(references.all_in_use()).items():
         if read_contents:
             fault = blobs.fault_of(sha256)
         else:
             fault = None if blobs.exists(sha256) else "missing"
-        if fault and references.in_use([sha256]):  # or it was rightly removed meanwhile
+        # A file that is no longer in use may have been removed on purpose meanwhile.
+        if fault and references.in_use([sha256]):
             outlook = ", and will be rebuilt" if rebuilding.rebuild(sha256) else ""
             yield user, f"its file {sha256} is {fault}{outlook}"
 
@@ -43,7 +44,7 @@ def database() -> Findings:
 
 
 def statistics() -> Findings:
-    """A finished night counts each of its frames once."""
+    """Check that every finished night counts each of its frames once."""
     own_size = Q(frames__height_px=F("height_px"), frames__width_px=F("width_px"))
     nights = Night.objects.filter(summarized_revision=F("revision")).annotate(
         held=Count("frames", filter=own_size),
@@ -77,5 +78,5 @@ def jobs() -> Findings:
 
 
 def unused_files() -> set[str]:
-    """Left by a crash between storing a file and saving its row. They harm nothing."""
+    """Return the harmless files left by a crash between storing a file and saving its row."""
     return strays.clear_pending_in_use(blobs.pending_hashes())

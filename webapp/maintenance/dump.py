@@ -1,4 +1,4 @@
-"""Every table, in a form that either database reads, and that later releases can migrate."""
+"""Writing and loading all tables, in a form that suits both databases and can be migrated."""
 
 import base64
 import json
@@ -16,8 +16,8 @@ from webapp.storage.models import Backup
 from webapp.training.models import ModelVersion
 
 FORMAT_VERSION = 1
-PASSING = {"sessions.Session", "jobs.Worker", "keeping.Pause", "accounts.FailedSignIn"}
-IN_CONTENTS = {"keeping.Backup"}
+NOT_BACKED_UP = {"sessions.Session", "jobs.Worker", "keeping.Pause", "accounts.FailedSignIn"}
+KEPT_IN_CONTENTS_FILE = {"keeping.Backup"}
 ROWS_AT_ONCE = 5000
 
 
@@ -28,7 +28,7 @@ class BackupError(OSError):
 def write(archive: ZipFile, file_hashes: list[str], token: str) -> None:
     tables = {}
     for model in apps.get_models(include_auto_created=True):
-        if (label := model._meta.label) not in PASSING | IN_CONTENTS:
+        if (label := model._meta.label) not in NOT_BACKED_UP | KEPT_IN_CONTENTS_FILE:
             columns = tables[label] = [field.attname for field in model._meta.concrete_fields]
             with archive.open(f"{label}.jsonl", "w", force_zip64=True) as member:
                 for row in model._base_manager.order_by("pk").values_list(*columns).iterator():
@@ -46,7 +46,7 @@ def write(archive: ZipFile, file_hashes: list[str], token: str) -> None:
 
 
 def archive_identity() -> str:
-    """The microsecond at which it was first set up, which a restore keeps."""
+    """Identify this archive by the microsecond when it was first set up, which a restore keeps."""
     return ModelVersion.objects.earliest("pk").created_at.isoformat()
 
 
@@ -60,10 +60,13 @@ def read_contents(archive: ZipFile) -> dict[str, Any]:
 
 
 def holds_work() -> bool:
-    """More than `nightglow setup` leaves, or anyone else's tables."""
+    """Return whether the database holds more than `nightglow setup` puts there.
+
+    A database that has only another program's tables also counts as holding work.
+    """
     ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
     signs_of_work = {
-        "accounts_user": "LIMIT 1 OFFSET 1",  # anyone but the first admin
+        "accounts_user": "LIMIT 1 OFFSET 1",  # This finds anyone but the first admin.
         "training_modelversion": "WHERE NOT starter LIMIT 1",
         **dict.fromkeys(["uploads_upload", "archive_night", "climatology_snapshot"], "LIMIT 1"),
     }
@@ -77,7 +80,10 @@ def holds_work() -> bool:
 
 
 def load(archive: ZipFile, contents: dict[str, Any]) -> None:
-    """Into a database without our tables, which are made as they were when it was written."""
+    """Load a backup's tables into a database that has none of ours.
+
+    The tables are created as they were when the backup was written. The caller migrates them.
+    """
     state = MigrationExecutor(connection).migrate(list(map(tuple, contents["migrations"])))
     models = {m._meta.label: m for m in state.apps.get_models(include_auto_created=True)}
     with transaction.atomic(), connection.cursor() as cursor:
@@ -106,5 +112,5 @@ def drop_our_tables() -> None:
 
 
 def _as_text(value: date | bytes | memoryview) -> str:
-    """Django's own encoder would cut times to the millisecond."""
+    """Encode a time or bytes for JSON. Django's encoder would cut times to the millisecond."""
     return value.isoformat() if isinstance(value, date) else base64.b64encode(value).decode()

@@ -38,14 +38,16 @@ def _nights_deriving(sha256: str) -> set[int]:
 
 def _restore_starter(sha256: str) -> bool:
     registry.register_starters()
-    if blobs.fault_of(sha256):  # it came with another release
+    # This starter came with another release, so it is not installed here.
+    if blobs.fault_of(sha256):
         return False
     ledger.retry(Job.objects.filter(model__sha256=sha256))
     return True
 
 
 def _rebuild_night(night: Night, sha256: str) -> None:
-    # Damage seldom comes alone, and a job has too few attempts to meet each reel in turn.
+    # All reels are checked now. Damage often affects several, and a job has too few attempts to
+    # find them one at a time.
     broken_reel_ids = [
         reel.pk
         for reel in night.reels.all()
@@ -61,7 +63,7 @@ def _rebuild_night(night: Night, sha256: str) -> None:
             if movie.revision == locked.summarized_revision:
                 movies.request(locked, signed_in=True)
         if Reel.objects.filter(pk__in=broken_reel_ids).delete()[0]:
-            same_night.mark_changed()  # the survey finds the frames that have no reel
+            same_night.mark_changed()  # The survey will find the frames that have no reel.
             ledger.retry(locked.jobs.all())
         elif locked.settled and not movie and blobs.fault_of(sha256):
-            same_night.mark_changed()  # any summary draws every picture again
+            same_night.mark_changed()  # Every summary draws all the pictures again.

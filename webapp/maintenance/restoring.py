@@ -15,7 +15,8 @@ from webapp.storage.home import SET_UP_LOCK
 from webapp.storage.models import Backup
 
 # This table exists from a restore's first change to its last. It is in the database so that every
-# machine sees it, and is no model so that it outlives the dropping and migrating of those.
+# machine sees it. It is not a Django model, so it survives while the models' tables are dropped and
+# migrated.
 MARKER_TABLE = "unfinished_restore"
 UNFINISHED = "A restore has not finished. Run `nightglow restore FOLDER` again to finish it."
 
@@ -31,7 +32,7 @@ def restore(folder: Path) -> list[str]:
                 _begin()
                 lacking = [sha256 for sha256 in contents["files"] if not _put_back(folder, sha256)]
                 dump.load(archive, contents)
-        except (FileNotFoundError, *backup.DAMAGE) as error:
+        except (FileNotFoundError, *backup.DAMAGED_ZIP_ERRORS) as error:
             raise BackupError(f"{folder} is not a whole backup: {error}") from error
         call_command("migrate", verbosity=0, interactive=False)
         with transaction.atomic(), connection.cursor() as cursor:
@@ -45,12 +46,12 @@ def is_unfinished() -> bool:
 
 
 def check_finished() -> None:
-    if _probe():
+    if _is_unfinished_or_refuse():
         raise BackupError(UNFINISHED)
 
 
-def _probe() -> bool:
-    """Like `is_unfinished`, with a plain message for a database that is damaged or away."""
+def _is_unfinished_or_refuse() -> bool:
+    """Call `is_unfinished`, and give a plain message if the database is damaged or unreachable."""
     try:
         return is_unfinished()
     except DatabaseError as error:
@@ -61,12 +62,13 @@ def _probe() -> bool:
 
 
 def _begin() -> None:
-    if not _probe():
+    if not _is_unfinished_or_refuse():
         if dump.holds_work():
             raise BackupError("This archive is in use. Restore into a new home or database")
         with connection.cursor() as cursor:
             cursor.execute(f"CREATE TABLE {MARKER_TABLE} (unused integer)")
-    # At once, so that a service that was left running cannot accept work that would be dropped.
+    # The tables are dropped now, so that a service that was left running cannot accept work that
+    # would be lost.
     dump.drop_our_tables()
 
 

@@ -1,1 +1,1 @@
-"""People's labels: giving them, undoing them, choosing frames for them, and their tables."""
+"""Giving, undoing, importing and exporting people's labels, and choosing frames to review."""

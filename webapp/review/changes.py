@@ -18,7 +18,7 @@ class LabelState(NamedTuple):
 
     name: str
     author_id: int | None
-    made_at: str  # ISO, in UTC
+    made_at: str  # The time is in ISO format, in UTC.
     by_undo: bool = False
 
 
@@ -29,7 +29,7 @@ class Change(NamedTuple):
     frame_id: int
     name: str
     old: LabelState
-    conflict: bool  # it overrules something that its maker may not have seen
+    conflict: bool  # The change would overrule something that its author may not have seen.
 
     @property
     def old_time(self) -> datetime:
@@ -39,12 +39,15 @@ class Change(NamedTuple):
 @dataclass(frozen=True)
 class Outcome:
     made: list[Change]
-    kept: list[Change]  # conflicts, whose frames stay as they are
-    edit_id: int | None = None  # None until it is saved
+    kept: list[Change]  # These are conflicts, whose frames stay as they are.
+    edit_id: int | None = None  # This is None until the changes are saved.
 
     @classmethod
     def of(cls, changes: list[Change], replace: str) -> Self:
-        """Conflicts are kept, unless `replace` is REPLACE_ALL or their fingerprint."""
+        """Decide which changes to make.
+
+        Conflicts are left out, unless `replace` is REPLACE_ALL or the conflicts' fingerprint.
+        """
         conflicts = [change for change in changes if change.conflict]
         if replace in (REPLACE_ALL, fingerprint(conflicts)):
             return cls(changes, [])
@@ -62,11 +65,15 @@ def label_states(frame_ids: Iterable[int]) -> dict[int, LabelState]:
 
 
 def fingerprint(changes: Iterable[Change]) -> str:
-    """It differs once anyone has touched one of these frames, which shows a preview to be stale."""
+    """Hash these changes.
+
+    The hash differs once anyone has relabelled one of their frames, which shows that a preview is
+    out of date.
+    """
     return hashlib.sha256(repr(sorted(changes)).encode()).hexdigest()
 
 
 def usernames(changes: Iterable[Change]) -> dict[int | None, str]:
-    """The authors of the labels that these would replace, by id."""
+    """Return the names, by id, of the authors of the labels that these changes would replace."""
     ids = {change.old.author_id for change in changes if change.old.author_id}
     return dict(User.objects.filter(pk__in=ids).values_list("pk", "username"))

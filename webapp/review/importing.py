@@ -23,7 +23,8 @@ from webapp.review.models import TableImport
 class TableRow(NamedTuple):
     frame_id: int
     name: str
-    labelled_at: str = ""  # of the label that was exported into this row, as in `LabelState`
+    # This is the time of the label that was exported into this row, as in `LabelState`.
+    labelled_at: str = ""
     from_frames_table: bool = False
 
 
@@ -37,13 +38,13 @@ def recent(user: User) -> QuerySet[TableImport]:
 
 
 def store(table: TableImport) -> None:
-    """Save it, and forget imports that are too old to undo."""
+    """Save the table, and delete the imports that are too old to undo."""
     TableImport.objects.filter(created_at__lt=timezone.now() - labelling.UNDO_WITHIN).delete()
     table.save()
 
 
 def plan(table: TableImport) -> list[Change]:
-    """What it would change now, conflicts first. Frames that have gone are left out."""
+    """List what the table would change now, conflicts first. Deleted frames are left out."""
     rows = [TableRow(*row) for row in table.rows]
     frames = labelling.editable_frames(table.author).only("pk")
     states = label_states(frames.in_bulk([row.frame_id for row in rows]))
@@ -57,14 +58,14 @@ def plan(table: TableImport) -> list[Change]:
 
 @transaction.atomic
 def apply(table: TableImport, replace: str, previewed: str | None = None) -> Outcome:
-    """Import it. `previewed` is the fingerprint of the plan that its author was shown."""
+    """Import the table. `previewed` is the fingerprint of the plan that its author was shown."""
     frames = labelling.lock_frames(table.author, [row[0] for row in table.rows])
     changes = [change for change in plan(table) if change.frame_id in frames]
     if previewed not in (None, fingerprint(changes)):
         raise StalePreviewError
     outcome = labelling.save(table.author, frames, Outcome.of(changes, replace))
     table.rows, table.changed, table.edit_id = [], len(outcome.made), outcome.edit_id
-    table.created_at = timezone.now()  # its week for undoing starts here, not at the preview
+    table.created_at = timezone.now()  # The week for undoing starts now, and not at the preview.
     store(table)
     return outcome
 
@@ -75,7 +76,10 @@ def _agrees(row: TableRow, old: LabelState) -> bool:
 
 
 def _conflicts(row: TableRow, old: LabelState) -> bool:
-    """Only a row that was exported from the frame's present label is known to be newer than it."""
-    if old.by_undo:  # a table that was undone can be mended and imported again
+    """Return whether the row would overrule a label that its author may not have seen.
+
+    Only a row that was exported from the frame's present label is known to be newer than it.
+    """
+    if old.by_undo:  # A table whose import was undone can be corrected and imported again.
         return bool(row.labelled_at) or row.from_frames_table
     return old != NEVER_LABELLED and row.labelled_at != old.made_at

@@ -21,7 +21,7 @@ IDS_AT_ONCE = 10_000
 
 
 def label_name(text: str, task: Task, place: str) -> str:
-    """As it is stored. Raises DataError."""
+    """Return a label in the form in which it is stored. Raise DataError if it is not valid."""
     return OR.join(sorted(parse_label(text, task, place))) or UNSURE
 
 
@@ -50,7 +50,7 @@ def give(
 
 
 def save(user: User, frames: Mapping[int, Frame], outcome: Outcome) -> Outcome:
-    """Make the changes as one edit. Use in the transaction that locked the frames."""
+    """Make the changes as one edit. Call this in the transaction that locked the frames."""
     now, made = timezone.now(), outcome.made
     _write(frames, {c.frame_id: LabelState(c.name, user.pk, now.isoformat()) for c in made})
     Edit.objects.filter(author=user, made_at__lt=now - UNDO_WITHIN).delete()
@@ -72,7 +72,7 @@ def undo(user: User, edit_id: int) -> tuple[int, int]:
     now = timezone.now()
     edit = Edit.objects.get(pk=edit_id, author=user, made_at__gte=now - UNDO_WITHIN)
     frames = lock_frames(user, edit.frame_ids)
-    edit.refresh_from_db()  # another undo, or a second click, may have held the lock
+    edit.refresh_from_db()  # Another undo, or a second click, may have held the lock first.
     unlabelled = LabelState("", user.pk, now.isoformat(), by_undo=True)
     earlier = dict.fromkeys(frames, unlabelled)
     earlier |= {pk: LabelState(*state) for pk, *state in edit.replaced if pk in frames}
@@ -84,7 +84,8 @@ def undo(user: User, edit_id: int) -> tuple[int, int]:
             overtaken[pk] = state
         elif state.author_id in accounts:
             restored[pk] = state
-        elif not state.name:  # a removal outlives its author's account, but a label needs one
+        # A removal can be restored without its author's account, but a label cannot.
+        elif not state.name:
             restored[pk] = state._replace(author_id=None)
     _write(frames, restored)
     if overtaken:
@@ -98,7 +99,10 @@ def _made_by(edit: Edit, state: LabelState) -> bool:
 
 
 def _withdraw(edit: Edit, earlier: Mapping[int, LabelState]) -> None:
-    """Take an undone edit out of the later ones, or undoing those would bring its labels back."""
+    """Erase an undone edit from the history of later edits.
+
+    Otherwise, undoing one of those would bring its labels back.
+    """
 
     def is_withdrawn(pk: int, state: list[Any]) -> bool:
         return pk in earlier and _made_by(edit, LabelState(*state))
@@ -114,7 +118,10 @@ def _withdraw(edit: Edit, earlier: Mapping[int, LabelState]) -> None:
 
 
 def lock_frames(user: User, ids: Iterable[int]) -> dict[int, Frame]:
-    """Return those that the user may label. Colleagues wait until the transaction ends."""
+    """Return those of these frames that the user may label, and lock their nights.
+
+    Colleagues wait until the transaction ends.
+    """
     frames = editable_frames(user).only("night", "source", "index").in_bulk(list(ids))
     nights = Night.objects.filter(pk__in={frame.night_id for frame in frames.values()})
     list(nights.select_for_update(no_key=True).order_by("pk").values("pk"))

@@ -8,9 +8,10 @@ class Edit(models.Model):
     """One act of labelling, with what it replaced."""
 
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
-    made_at = models.DateTimeField()  # the same as its labels'
+    made_at = models.DateTimeField()  # Its labels have this same time.
     frame_ids = models.JSONField()
-    replaced = models.JSONField()  # for each frame that had one: its id, then its `LabelState`
+    # For each frame that had a label or a removal, this holds its id and then its `LabelState`.
+    replaced = models.JSONField()
 
 
 class Removal(models.Model):
@@ -28,25 +29,31 @@ class TableImport(models.Model):
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     title = models.CharField(max_length=255)
     created_at = models.DateTimeField(default=timezone.now)
-    rows = models.JSONField()  # each a `TableRow`; emptied once they are imported
-    predictions = models.PositiveIntegerField(default=0)  # rows that were left out
-    changed = models.PositiveIntegerField(null=True)  # None until it is imported
-    edit = models.OneToOneField(Edit, models.SET_NULL, null=True)  # None again once it is undone
+    # Each row is a `TableRow`. The list is emptied once the rows are imported.
+    rows = models.JSONField()
+    # This counts the rows that were left out for being predictions.
+    predictions = models.PositiveIntegerField(default=0)
+    changed = models.PositiveIntegerField(null=True)  # This is None until it is imported.
+    # This becomes None again when the import is undone.
+    edit = models.OneToOneField(Edit, models.SET_NULL, null=True)
 
     def get_absolute_url(self) -> str:
         return reverse("review-import-preview", args=[self.pk])
 
 
 class SuspectImport(models.Model):
-    """Labels that look like imported predictions, from before the import refused those."""
+    """Labels that look like predictions, imported before imports began to refuse those."""
 
     camera = models.ForeignKey("archive.Camera", models.CASCADE)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
-    made_at = models.DateTimeField()  # the same as its labels'
+    made_at = models.DateTimeField()  # Its labels have this same time.
 
 
 class Sample(models.Model):
-    """A camera's accuracy is of its frames up to this id, until reviewing catches up with more."""
+    """The frames on which a camera's accuracy is measured: those up to `last_frame_id`.
+
+    Newer frames join the sample once enough of them have been reviewed.
+    """
 
     camera = models.OneToOneField("archive.Camera", models.CASCADE, primary_key=True)
     last_frame_id = models.BigIntegerField()

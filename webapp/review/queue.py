@@ -1,4 +1,4 @@
-"""Which frames to review next, and what the random ones among them say of a camera's model."""
+"""Choosing frames to review, and measuring a model's accuracy on the random ones among them."""
 
 import random
 from collections import Counter
@@ -27,7 +27,7 @@ class Accuracy:
     right: int
     frames: int
     unsure: int
-    behind: bool  # newer frames are not yet represented
+    behind: bool  # The sample does not yet represent the newest frames.
 
     @property
     def rate(self) -> tuple[float, float, float]:
@@ -42,11 +42,14 @@ class Accuracy:
 
 
 def next_frames(camera: Camera) -> list[Frame]:
-    """Shuffled, so that a reviewer cannot tell which are the random ones."""
-    unlabelled = _dark_frames(camera).filter(review=None).select_related("night")
+    """Choose the next frames to review: some at random, and some that the model doubts.
+
+    They are shuffled, so that a reviewer cannot tell which are the random ones.
+    """
+    unlabelled = _reviewable_frames(camera).filter(review=None).select_related("night")
     drawn = list(unlabelled.order_by("sample_key")[:RANDOM_FRAMES])
     doubtful = unlabelled.exclude(pk__in=[frame.pk for frame in drawn]).order_by("confidence")
-    # Neighbours teach little, so each night gets one turn before any gets two.
+    # Frames of one night are much alike, so each night gets one turn before any gets two.
     turns: Counter[int] = Counter()
     ranked = []
     for frame in doubtful[: 50 * DOUBTFUL_FRAMES]:
@@ -58,8 +61,8 @@ def next_frames(camera: Camera) -> list[Frame]:
 
 
 def accuracy(camera: Camera) -> Accuracy:
-    """Of its present model, on nights that this has classified and was not trained on."""
-    model, frames = registry.model_for(camera), _dark_frames(camera)
+    """Measure the camera's present model, on nights that it classified but was not trained on."""
+    model, frames = registry.model_for(camera), _reviewable_frames(camera)
     newest = frames.aggregate(newest=Max("pk"))["newest"] or 0
     sample, _ = Sample.objects.get_or_create({"last_frame_id": newest}, camera=camera)
     answered, of_all = _answered(frames.filter(pk__lte=sample.last_frame_id)), _answered(frames)
@@ -78,13 +81,19 @@ def accuracy(camera: Camera) -> Accuracy:
     return Accuracy(model, right, len(sure), len(fair) - len(sure), sample.last_frame_id < newest)
 
 
-def _dark_frames(camera: Camera) -> QuerySet[Frame]:
-    """Those whose label bears on a statistic."""
+def _reviewable_frames(camera: Camera) -> QuerySet[Frame]:
+    """Return the camera's counted frames, except twilight and corrupt ones.
+
+    Only these frames' labels affect a statistic.
+    """
     return Frame.objects.filter(night__camera=camera).exclude(sky__in=["", "twilight", "corrupt"])
 
 
 def _answered(frames: QuerySet[Frame]) -> list[Any]:
-    """By sample_key, up to the first without a label. So nobody can choose which frames count."""
+    """Return the frames in random order, up to the first that has no label.
+
+    Stopping there means that nobody can choose which frames count.
+    """
     columns = ("review__name", "predicted", "source__name", "night__date", "night__summary__model")
     rows = frames.order_by("sample_key").values_list(*columns, named=True)[:LONGEST_SAMPLE]
     return list(takewhile(lambda row: row.review__name, rows))

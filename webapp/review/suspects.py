@@ -13,13 +13,13 @@ def editable_by(user: User) -> QuerySet[SuspectImport]:
 
 
 def with_labels(user: User) -> list[tuple[SuspectImport, int]]:
-    """Those that still have labels, and how many."""
+    """List the user's suspect imports that still have labels, each with their number."""
     suspects = editable_by(user).select_related("author", "camera__station").order_by("made_at")
     return [(suspect, count) for suspect in suspects if (count := _labels(suspect).count())]
 
 
 def removal_table(user: User, suspect: SuspectImport) -> TableImport:
-    """A table that takes its labels away, so that this too has a preview and can be undone."""
+    """Build a table that removes these labels, so that the removal can be previewed and undone."""
     ids = _labels(suspect).order_by("frame__time").values_list("frame", flat=True)
     rows = [TableRow(pk, "", suspect.made_at.isoformat()) for pk in ids]
     return TableImport(author=user, title=f"Removal of predictions at {suspect.camera}", rows=rows)

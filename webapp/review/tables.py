@@ -1,4 +1,4 @@
-"""Labels as CSV, in and out."""
+"""Exporting labels as CSV, and matching an uploaded table's rows to frames."""
 
 import tempfile
 from collections import defaultdict
@@ -66,7 +66,7 @@ def _match(user: User, rows: list[tuple[str, dict[str, str]]]) -> list[TableRow]
 
 
 def _parse_time(text: str) -> datetime | None:
-    """None unless it is an ISO time with a zone, as exports write it."""
+    """Parse an ISO time with a zone, as exports write it. Return None for any other text."""
     with suppress(ValueError, OverflowError):
         if (time := datetime.fromisoformat(text)).tzinfo:
             return time.astimezone(UTC)
@@ -102,7 +102,7 @@ def _frame_for(place: str, row: dict[str, str], namesakes: list[Any]) -> Any:
         night = date.fromisoformat(row.get("night", ""))
         if parse_name(path).time is None and not row.get("time_utc"):
             frames = [frame for frame in frames if frame.night__date == night]
-    # Folders matter only where they tell namesakes apart.
+    # Folders matter only where they distinguish files that have the same name.
     frames = [f for f in frames if f"/{f.source__name}".endswith(f"/{path}")] or frames
     if not frames:
         when = ", at that row's station and time" if namesakes else ""

@@ -25,10 +25,10 @@ from classifier.readers.compression import CHUNK_BYTES
 
 PARTIAL_PREFIX = "partial-"
 PENDING = "pending"
-# A stack of many frames is opened again for each picture of one. Checking it takes seconds, so
-# the check stands for a few minutes, unless the file is written to.
+# A large file of many frames is opened again for each frame's picture, and checking its hash takes
+# seconds. So one check is trusted for a few minutes, unless the file is written to.
 LARGE_BYTES = 64 << 20
-CHECK_STANDS_S = 300
+CHECK_TRUSTED_S = 300
 HOW_TO_MEND = (
     "To mend it, an admin can copy it from a backup's files/ folder or, if it holds frames, "
     "run `nightglow import` on the original again."
@@ -58,9 +58,10 @@ class DamagedFileError(BrokenFileError):
 
 
 def store(stream: IO[bytes]) -> str:
-    """Keep a seekable stream's contents, and return their SHA-256.
+    """Store a seekable stream's contents, and return their SHA-256.
 
-    Even if they are there: that mends a damaged copy, and does not tell who else has the file.
+    The file is written even if it is already there. That mends a damaged copy, and does not reveal
+    whether someone else has the same file.
     """
     sha256 = hash_of(stream)
     if not exists(sha256):
@@ -72,7 +73,7 @@ def store(stream: IO[bytes]) -> str:
 
 
 def put_back(sha256: str, stream: IO[bytes]) -> None:
-    """Store a file that a database has named before, and so is never pending."""
+    """Store a file from a backup. A database has named it before, so it is not marked pending."""
     clear_pending(sha256)
     default_storage.save(name_of(sha256), File(stream))
 
@@ -91,7 +92,7 @@ def store_bytes(data: bytes) -> str:
 
 
 def open_blob(sha256: str) -> IO[bytes]:
-    """Raises BrokenFileError, so that damaged bytes are never taken for data."""
+    """Open a stored file. Raise BrokenFileError if it is missing or does not match its hash."""
     with ExitStack() as on_failure:
         try:
             stream = on_failure.enter_context(default_storage.open(name_of(sha256)))
@@ -111,7 +112,7 @@ def _version_if_large(sha256: str, stream: "File[Any]") -> tuple[object, ...] | 
     if not isinstance(default_storage, DurableFolder) or stream.size < LARGE_BYTES:
         return None
     status = os.fstat(stream.fileno())
-    return sha256, status.st_ino, status.st_ctime_ns, time.monotonic() // CHECK_STANDS_S
+    return sha256, status.st_ino, status.st_ctime_ns, time.monotonic() // CHECK_TRUSTED_S
 
 
 def fault_of(sha256: str) -> str | None:
@@ -170,8 +171,8 @@ def stored_by_this_job() -> set[str]:
 
 
 @contextmanager
-def watching() -> Iterator[set[str]]:
-    """Collects the hash of everything that is stored meanwhile, for `confirm`."""
+def recording_stored_files() -> Iterator[set[str]]:
+    """Collect the hash of every file that is stored inside the block, for `retention.confirm`."""
     stored: set[str] = set()
     token = _stored.set(stored)
     try:
@@ -185,17 +186,21 @@ def name_of(sha256: str) -> str:
 
 
 class DurableFolder(FileSystemStorage):
-    """Writes, syncs, then renames: a crash never leaves half a file under a whole one's hash."""
+    """A folder whose files are written, synced and then renamed into place.
+
+    A crash therefore never leaves half a file under a whole file's hash.
+    """
 
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
-        return name  # the same name means the same bytes
+        return name  # The same name always means the same bytes.
 
     def _save(self, name: str, content: "File[Any]") -> str:
         target = Path(self.path(name))
         # A new folder's own entry must reach the disk too.
         changed = [target.parent, *(p.parent for p in target.parents[:2] if not p.exists())]
         target.parent.mkdir(parents=True, exist_ok=True)
-        if target.parent.name == PENDING:  # a mark that is lost only keeps its file from removal
+        # A mark needs no sync, since losing one only keeps its file from being removed.
+        if target.parent.name == PENDING:
             target.touch()
             return name
         with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=self.location) as scratch:

@@ -1,4 +1,4 @@
-"""What Django's ORM has no quick or portable way to ask."""
+"""Database helpers for what Django's ORM cannot do quickly or portably."""
 
 import logging
 import threading
@@ -14,7 +14,10 @@ log = logging.getLogger(__name__)
 def update_rows(
     model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[object]]
 ) -> None:
-    """Each row is plain values for those columns, then its id. `bulk_update` is 50 times slower."""
+    """Update many rows, about 50 times faster than `bulk_update`.
+
+    Each row holds plain values for `columns`, followed by its id.
+    """
     quote = connection.ops.quote_name
     settings = ", ".join(f"{quote(column)} = %s" for column in columns)
     with connection.cursor() as cursor:
@@ -24,7 +27,10 @@ def update_rows(
 
 @contextmanager
 def frozen_view() -> Iterator[None]:
-    """Every read inside sees the same moment. Unlike `atomic` on SQLite, it holds up no writer."""
+    """Make every read inside the block see the database at the same moment.
+
+    Unlike `atomic` on SQLite, this holds up no writer.
+    """
     if connection.in_atomic_block:
         yield
         return
@@ -32,7 +38,8 @@ def frozen_view() -> Iterator[None]:
         cursor.execute("BEGIN")
         if connection.vendor == "postgresql":
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-            cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")  # it locks no rows
+            # This transaction may idle for long, which is safe because it locks no rows.
+            cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
         try:
             yield
         finally:

@@ -7,7 +7,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-SET_UP_LOCK = "set-up.lock"  # held while the tables are migrated or restored
+SET_UP_LOCK = "set-up.lock"  # This is held while the tables are migrated or restored.
 
 
 def prepare_home() -> Path:

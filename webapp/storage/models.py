@@ -3,7 +3,7 @@ from django.db.models.functions import Now
 
 
 class Hold(models.Model):
-    """A snapshot or a model needs this file, whatever becomes of its night."""
+    """Keeps a file that a snapshot or a model needs, even if the file's night is deleted."""
 
     FILE_COLUMNS = ("sha256",)
     FILE_OWNER_COLUMN = "holder"
@@ -16,11 +16,12 @@ class Hold(models.Model):
 
 
 class Release(models.Model):
-    """Something has stopped using this file. It is removed if nothing else does."""
+    """Records that something has stopped using a file. The file goes if nothing else uses it."""
 
     sha256 = models.CharField(max_length=64, db_index=True)
     at = models.DateTimeField(db_default=Now())
-    # The row stays for a while, to warn whoever was storing the same bytes.
+    # The sweeper has dealt with this release. The row stays for a while, to warn any job that was
+    # storing the same bytes.
     seen_to = models.BooleanField(default=False)
 
     class Meta:
@@ -28,7 +29,7 @@ class Release(models.Model):
 
 
 class Pause(models.Model):
-    """Nothing is removed while a backup is being made."""
+    """Stops the sweeper from removing files while a backup is being made."""
 
     until = models.DateTimeField()
 

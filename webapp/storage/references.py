@@ -17,6 +17,7 @@ def file_columns(model: type[models.Model]) -> tuple[str, ...]:
 
 
 def hold(holder: str, hashes: Iterable[str]) -> None:
+    """Keep these files until `retention.release_holder` is called for this holder."""
     holds = (Hold(holder=holder, sha256=sha256) for sha256 in set(hashes))
     Hold.objects.bulk_create(holds, ignore_conflicts=True, batch_size=5000)
 
@@ -26,7 +27,7 @@ def hashes_in(rows: models.QuerySet[models.Model]) -> list[str]:
 
 
 def all_in_use() -> Iterator[tuple[str, str]]:
-    """Each hash, with what uses it."""
+    """Yield the hash of each file that a row names, with a description of that row."""
     for model in filter(file_columns, apps.get_models()):
         columns, label = file_columns(model), getattr(model, "FILE_OWNER_COLUMN", "pk")
         for owner, *hashes in model._default_manager.values_list(label, *columns).iterator():
@@ -35,6 +36,7 @@ def all_in_use() -> Iterator[tuple[str, str]]:
 
 
 def in_use(hashes: Collection[str]) -> set[str]:
+    """Return those of these hashes that some row names."""
     unused = set(hashes)
     for model in apps.get_models():
         for column in file_columns(model):

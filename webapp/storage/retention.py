@@ -1,4 +1,8 @@
-"""Deleting things. Rows go at once; the sweeper then removes the files that nothing uses."""
+"""Deciding when a stored file may be removed.
+
+Code that stores a file confirms it in the transaction that saves its row. Code that deletes a row
+releases its files. The sweeper then removes each released file that nothing else uses.
+"""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -11,16 +15,18 @@ from django.db.models.functions import Now
 from webapp.storage import blobs, references, strays
 from webapp.storage.models import Hold, Pause, Release
 
-# A page that has just read a picture's hash still gets the picture.
+# Removal waits this long, so that a page that has just read a hash still gets the picture.
 GRACE = timedelta(seconds=3)
-REMEMBERED = timedelta(days=7)  # longer than any job holds on to a file that it has stored
+# This is longer than any job runs between storing a file and confirming it.
+REMEMBERED = timedelta(days=7)
 BATCH = 100
-COLLECTION_LOCK = 0x4E47  # a number for PostgreSQL's advisory lock
+COLLECTION_LOCK = 0x4E47  # This number names PostgreSQL's advisory lock.
 
 
 def release(hashes: Iterable[str]) -> None:
+    """Record that these files are no longer needed, so that the sweeper may remove them."""
     released = set(filter(None, hashes))
-    # A job may give up a file that it has just stored, and that was there before.
+    # A file that this job has just stored may have been there before, as a stray to be kept.
     strays.protect(released & blobs.stored_by_this_job())
     Release.objects.bulk_create(Release(sha256=sha256) for sha256 in released)
 
@@ -31,13 +37,14 @@ def release_deleted(sender: type[Model], instance: Model, **kwargs: object) -> N
 
 
 def release_holder(holder: str) -> None:
+    """Drop all of one holder's holds, and release their files."""
     holds = Hold.objects.filter(holder=holder)
     release(references.hashes_in(holds))
     holds.delete()
 
 
 def collect() -> bool:
-    """Remove a batch of released files. False when there was nothing to do."""
+    """Remove a batch of released files. Return False if there was nothing to do."""
     due = Release.objects.filter(seen_to=False, at__lt=Now() - GRACE).order_by("at")
     if not due.exists():
         return False
@@ -55,9 +62,10 @@ def collect() -> bool:
 
 
 def confirm(hashes: Iterable[str]) -> None:
-    """In the transaction that first refers to them.
+    """Check that these newly stored files are still there, and keep them from being removed.
 
-    The same bytes may have been there before, and due for removal.
+    Call this in the transaction that first names them. The same bytes may have been stored before,
+    and been due for removal.
     """
     lock_collection(shared=True)
     waiting = iter(hashes)
@@ -67,11 +75,15 @@ def confirm(hashes: Iterable[str]) -> None:
         ):
             if not blobs.exists(sha256):
                 raise FileNotFoundError(f"{sha256} was removed as it was being stored; try again")
-        strays.take_in(batch)
+        strays.confirm_new_files(batch)
 
 
 def lock_collection(shared: bool) -> None:
-    """Until the transaction ends. SQLite's transactions take turns anyway."""
+    """Take the lock on removing files until the transaction ends.
+
+    The sweeper takes it exclusively, and code that names files shares it. SQLite needs no such
+    lock, because its transactions take turns.
+    """
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"

@@ -31,9 +31,9 @@ def find(among: Iterable[str] | None = None) -> Iterator[str]:
 
 
 def protect(hashes: Collection[str]) -> None:
-    """Hold for good those of these newly stored files that were there before, as strays.
+    """Keep for good any of these newly stored files that were already there as strays.
 
-    Otherwise, sending a stray's bytes again and deleting their night would remove it.
+    Otherwise, uploading a stray's bytes again and then deleting their night would remove it.
     """
     for batch in _batches(hashes):
         unknown = _unknown(batch)
@@ -41,8 +41,11 @@ def protect(hashes: Collection[str]) -> None:
         references.hold(HOLDER, unknown - set(released))
 
 
-def take_in(hashes: Collection[str]) -> None:
-    """Run in the transaction that first names these files."""
+def confirm_new_files(hashes: Collection[str]) -> None:
+    """Protect any strays among these files, and clear their pending marks after the commit.
+
+    Call this in the transaction that first names the files.
+    """
     protect(hashes)
     transaction.on_commit(lambda: clear_pending_in_use(hashes), robust=True)
 
@@ -58,7 +61,7 @@ def clear_pending_in_use(hashes: Collection[str]) -> set[str]:
 def _unknown(hashes: set[str]) -> set[str]:
     unnamed = hashes - references.in_use(hashes)
     unmarked = {sha256 for sha256 in unnamed if not blobs.is_pending(sha256)}
-    # Asked again: a row may have been saved, and the mark cleared, between the two looks.
+    # Ask again, since a row may have been saved and its mark cleared between the two checks.
     return unmarked - references.in_use(unmarked)
 
 

@@ -16,8 +16,9 @@ SHOWN_EIGENVALUES = 30
 class Chart:
     title: str
     axis: str
-    top: str  # the value at full height
-    bars: list[tuple[int, float, str, bool]]  # number, height in percent, value, and whether marked
+    top: str  # This is the value of a bar at full height.
+    # Each bar has its number, its height in percent, its value as text, and whether it is marked.
+    bars: list[tuple[int, float, str, bool]]
 
 
 def chart(
@@ -33,7 +34,7 @@ def chart(
 
 @lru_cache(maxsize=16)
 def component_charts(model_sha256: str) -> list[Chart]:
-    """The bubble paper's, for a 2DPCA model. The components in use are marked."""
+    """Build the bubble paper's charts for a 2DPCA model, marking the components in use."""
     _, weights = model_file.unpack(blobs.read_bytes(model_sha256))
     if "eigenvalues_" not in weights:
         return []

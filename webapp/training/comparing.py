@@ -1,4 +1,4 @@
-"""Setting a model beside another."""
+"""Comparing two models on the same frames."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -19,7 +19,10 @@ MAX_REVIEWED_FRAMES = 2000
 
 
 def usual_rival(version: ModelVersion) -> ModelVersion:
-    """The one that it would replace; or, once it is active, the one that it did."""
+    """Choose the model to compare this one with.
+
+    That is the model that it would replace or, once it is active, the one that it replaced.
+    """
     run = version.runs.select_related("rival").last()
     if run and run.rival != version and run.rival.camera_set.exists():
         return run.rival
@@ -31,7 +34,11 @@ def usual_rival(version: ModelVersion) -> ModelVersion:
 
 @transaction.atomic
 def request(version: ModelVersion, rival: ModelVersion) -> Comparison:
-    """Made once; or once for each state of the labels, if the model has no frames of its own."""
+    """Return the comparison of two models, and queue its job if it is new.
+
+    A model without held-out frames is compared on people's labels, and so is compared again
+    whenever those change.
+    """
     subject = f"model {version.pk} with {rival.pk}"
     if not HeldOut.objects.filter(version=version).exists():
         labels = _reviewed(version).aggregate(count=Count("pk"), last=Max("pk"))
@@ -41,7 +48,7 @@ def request(version: ModelVersion, rival: ModelVersion) -> Comparison:
 
 
 def test_frames(version: ModelVersion, rival: ModelVersion) -> tuple[DataSet, int]:
-    """Those that neither has seen, and how many there were to choose from."""
+    """Return the test frames that neither model has seen, and the number of candidates."""
     if held_out := HeldOut.objects.filter(version=version).first():
         frames = [StoredFrame.from_json(row) for row in held_out.frames]
     else:
@@ -61,11 +68,12 @@ def _reviewed(version: ModelVersion) -> Any:
 class Matrix:
     model: ModelVersion
     columns: tuple[str, ...]
-    rows: list[tuple[str, list[tuple[int, bool]]]]  # each count, and whether those were right
+    # Each cell has its count, and whether those predictions were right.
+    rows: list[tuple[str, list[tuple[int, bool]]]]
 
 
 def measures(results: dict[str, Any]) -> list[tuple[str, list[dict[str, Any]]]]:
-    """Each measure's name, and both models' scores."""
+    """Pair each measure's name with both models' scores."""
     rows: dict[str, list[dict[str, Any]]] = {}
     for score in (score for scores in results["scores"] for score in scores):
         if score["measure"] != "frames":

@@ -16,7 +16,8 @@ class ModelVersion(models.Model):
     manifest = models.JSONField()
     starter = models.BooleanField(default=False)
     active = models.BooleanField(default=False)
-    tried = models.BooleanField(default=True)  # False for an upload that no worker has run yet
+    # This is False for an uploaded model that no worker has run yet.
+    tried = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -57,9 +58,10 @@ class Activation(models.Model):
     """One change of the models in use, with what it replaced."""
 
     version = models.ForeignKey(ModelVersion, models.PROTECT, related_name="activations")
-    scope = models.TextField()  # in words
+    scope = models.TextField()  # This names the cameras in words.
     active_before = models.ForeignKey(ModelVersion, models.PROTECT, null=True, related_name="+")
-    cameras_before = models.JSONField()  # pairs of a camera's id and its own model's
+    # Each pair holds the id of a camera and the id of the model that it had.
+    cameras_before = models.JSONField()
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     at = models.DateTimeField(auto_now_add=True)
     rolled_back = models.BooleanField(default=False)
@@ -73,10 +75,10 @@ class TrainingRun(models.Model):
     with_starter = models.BooleanField()
     steps = models.PositiveIntegerField(null=True)
 
-    # Fixed when it is asked for, so that a resumed run has the same data and split.
-    frames = models.JSONField()  # reviewed ones
-    files = models.JSONField()  # of an uploaded data set: names and hashes
-    cameras = models.TextField()  # in words
+    # These are fixed when the run is requested, so that a resumed run has the same data and split.
+    frames = models.JSONField()  # These are the reviewed frames.
+    files = models.JSONField()  # These are the names and hashes of an uploaded data set's files.
+    cameras = models.TextField()  # This names the cameras in words.
     rival = models.ForeignKey(ModelVersion, models.PROTECT, related_name="+")
 
     stage = models.CharField(max_length=60, blank=True)
@@ -84,7 +86,7 @@ class TrainingRun(models.Model):
     total = models.PositiveIntegerField(default=0)
     losses = models.JSONField(default=list)
     log = models.TextField(blank=True)
-    checkpoints = models.JSONField(default=dict)  # each file's hash
+    checkpoints = models.JSONField(default=dict)  # This maps each checkpoint's name to its hash.
     result = models.ForeignKey(ModelVersion, models.PROTECT, null=True, related_name="runs")
 
     def get_absolute_url(self) -> str:

@@ -1,4 +1,4 @@
-"""Which models there are, and which serves each camera."""
+"""Registering models, and choosing which one serves each camera."""
 
 import hashlib
 from collections.abc import Sequence
@@ -20,7 +20,8 @@ from webapp.training.models import Activation, HeldOut, ModelVersion
 
 def register(data: bytes, held_out: Sequence[dict[str, Any]] = (), **flags: bool) -> ModelVersion:
     """Store a model file and add it to the registry."""
-    return register_stored(*store_model(data), held_out, **flags)
+    sha256, manifest = store_model(data)
+    return register_stored(sha256, manifest, held_out, **flags)
 
 
 def store_model(data: bytes) -> tuple[str, model_file.Manifest]:
@@ -52,9 +53,10 @@ def register_stored(
 
 
 def register_starters() -> None:
-    """An upgrade adds its starters, and never changes the model behind an archive's numbers.
+    """Register the installed starters, and store again any whose file is missing or damaged.
 
-    A starter whose stored file is missing or damaged is stored again.
+    A starter becomes active only if its task has no active model, so an upgrade never changes the
+    model behind an archive's numbers.
     """
     for task in TASKS:
         data = starter_path(task).read_bytes()
@@ -75,7 +77,10 @@ def model_for(camera: Camera) -> ModelVersion:
 
 @transaction.atomic
 def activate(version: ModelVersion, cameras: Sequence[Camera] = (), by: User | None = None) -> None:
-    """For these cameras' new nights, or for all. A night keeps the model that it began with."""
+    """Use this model for the new nights of these cameras, or of all if none are given.
+
+    A night keeps the model that it began with.
+    """
     if not version.tried:
         raise model_file.ModelFileError("No worker has been able to run this model yet.")
     _lock(version.task)
@@ -101,7 +106,10 @@ def last_activation(task: str) -> Activation | None:
 
 @transaction.atomic
 def roll_back(task: str, activation_id: int) -> bool:
-    """Only the latest that still stands, so that a double click cannot undo two."""
+    """Undo an activation, and return whether anything changed.
+
+    Only the latest one that still stands can be undone, so that a double click cannot undo two.
+    """
     _lock(task)
     last = last_activation(task)
     if last is None or last.pk != activation_id:
@@ -116,14 +124,17 @@ def roll_back(task: str, activation_id: int) -> bool:
 
 
 def outdated_nights(task: str) -> QuerySet[Night]:
-    """Those that another model classified than their camera now has."""
+    """Select the nights that were classified by a model other than their camera's present one."""
     nights = Night.objects.filter(camera__task_name=task, model__isnull=False)
     wanted = Coalesce("camera__model", active(task).pk, output_field=ModelVersion._meta.pk)
     return nights.alias(wanted=wanted).exclude(model=F("wanted"))
 
 
 def reprocess(task: str) -> int:
-    """The sweeper takes them a few at a time. People's labels are not touched."""
+    """Mark the outdated nights to be classified again, and return their number.
+
+    The sweeper takes them a few at a time. People's labels are not touched.
+    """
     return Night.objects.filter(pk__in=outdated_nights(task)).update(awaits_model=True)
 
 

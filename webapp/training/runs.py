@@ -113,7 +113,7 @@ def data_sets() -> Any:
 
 @contextmanager
 def planned(run: TrainingRun) -> Iterator[TrainingPlan]:
-    """Raises DataError."""
+    """Open a run's data and yield its training plan. Raise DataError if the data will not do."""
     task = TASKS[run.task]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "Uploaded files")

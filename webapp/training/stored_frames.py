@@ -36,7 +36,7 @@ class StoredFrame(LabelledFrame):
 
 
 def to_json(frames: Iterable[LabelledFrame]) -> list[dict[str, Any]]:
-    """Stores the files of any that are only on this machine."""
+    """Describe frames as JSON, first storing any file that is only on this machine."""
     return [
         {
             "name": frame.path.name.encode(errors="replace").decode(),
@@ -52,7 +52,10 @@ def to_json(frames: Iterable[LabelledFrame]) -> list[dict[str, Any]]:
 
 
 def human_labels(cameras: Iterable[Camera] | QuerySet[Camera]) -> QuerySet[Label]:
-    """The only labels that are ever trained on: no prediction is among them."""
+    """Select the labels that people gave to these cameras' frames.
+
+    Training uses only these, and never a prediction.
+    """
     labels = Label.objects.filter(frame__night__camera__in=cameras, frame__corrupt=False)
     return labels.exclude(name=UNSURE).exclude(frame__sky="")
 

@@ -80,7 +80,8 @@ def mistake(request: HttpRequest, pk: int, place: int) -> HttpResponse:
 def model_download(request: HttpRequest, pk: int) -> HttpResponseBase:
     version = get_object_or_404(ModelVersion, pk=pk)
     name = f"{version.task}-{version.sha256[:8]}.ngmodel"
-    if version.starter or request.GET.get("with_pictures") == "yes":  # a starter's are simulated
+    # A starter's pictures are simulated, so they may always be shared.
+    if version.starter or request.GET.get("with_pictures") == "yes":
         return download(blobs.open_blob(version.sha256), name)
     try:
         return download(sharing.without_pictures(blobs.read_bytes(version.sha256)), name)

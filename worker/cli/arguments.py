@@ -11,7 +11,8 @@ from classifier.tasks.registry import TASKS
 
 DATA_HELP = "a labels CSV, or a folder of class folders"
 
-Needs = Literal["nothing", "django", "archive"]  # "archive" also migrates and adds the defaults
+# With "archive", the database is also migrated and given its defaults.
+Needs = Literal["nothing", "django", "archive"]
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -225,7 +226,7 @@ def _side(text: str) -> int:
 
 
 def _new_file(text: str) -> Path:
-    """Checked now, and not after hours of training."""
+    """Check an output path at once, so that a mistake is not found after hours of training."""
     if Path(text).is_dir() or not Path(text).parent.is_dir():
         raise argparse.ArgumentTypeError(f"{text} is not a file in a folder that exists")
     return Path(text)

@@ -16,11 +16,12 @@ from worker import sweeper
 from worker.runner import run_job
 from worker.supervisor import MAX_DEFAULT_WORKERS, Supervisor, core_count
 
-# Less is done before another process has started.
-WORTH_HELP_BYTES = 100 << 20
+# A smaller import finishes before another process would have started.
+PARALLEL_FROM_BYTES = 100 << 20
 
 
 def do_one_job(nights: QuerySet[Night], own: QuerySet[Job]) -> None:
+    """Run one waiting job that these nights need, or pause briefly if there is none."""
     sweeper.sweep()
     # An interrupted import's files may be what holds these nights up.
     needed = Q(pk__in=own) | Q(night__in=nights) | Q(upload__nights__in=nights)
@@ -42,14 +43,18 @@ def settle(nights: NightQuerySet) -> None:
 
 @contextmanager
 def helpers_for(size_bytes: int) -> Iterator[None]:
-    """One process a core, which is quicker than one process on all cores."""
+    """Share a large import among one process for each core.
+
+    That is quicker than one process that uses every core.
+    """
     running = workers.alive().filter(queues__contains="cpu").exists()
     processes = min(core_count(), MAX_DEFAULT_WORKERS)
-    if size_bytes < WORTH_HELP_BYTES and not running:
+    if size_bytes < PARALLEL_FROM_BYTES and not running:
         yield
         return
     threads = core_count() // processes
-    os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # torch reads it when it is loaded
+    # Torch reads this variable when it is loaded.
+    os.environ.setdefault("OMP_NUM_THREADS", str(threads))
     commands = [] if running else [["worker"]] * (processes - 1)
     with threadpool_limits(threads), Supervisor(commands, threads, quiet=True):
         yield

@@ -22,7 +22,7 @@ def export(options: Namespace) -> None:
         raise DataError(f"--{name.replace('_', '-')}: {errors[0]}")
     unsettled = nights.filter(camera__station__simulated=options.simulated).unsettled()
     if unsettled.exists() and not workers.alive().exists():
-        # After an upgrade, for example. Nobody else would bring these numbers up to date.
+        # This happens after an upgrade, for example. No worker is running to update these numbers.
         print(f"Processing {unsettled.count()} night(s) first...", file=sys.stderr)
         logging.getLogger("worker").setLevel(logging.WARNING)
         settle(nights)

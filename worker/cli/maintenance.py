@@ -46,8 +46,9 @@ def back_up(options: Namespace) -> int:
 def restore(options: Namespace) -> int:
     lacking = restoring.restore(options.folder)
     bootstrap.set_up()
-    lost = [sha256 for sha256 in lacking if blobs.fault_of(sha256)]  # `set_up` stores the starters
-    # All are looked at first, since rebuilding one file replaces others of its night.
+    # `set_up` has stored the starters again, so they are no longer lost.
+    lost = [sha256 for sha256 in lacking if blobs.fault_of(sha256)]
+    # Find them all first, since rebuilding one file replaces others of the same night.
     derived = set(filter(rebuilding.is_derived, lost))
     for sha256 in derived:
         rebuilding.rebuild(sha256)

@@ -12,7 +12,7 @@ from django.db import OperationalError, connection
 from webapp.jobs import workers
 from webapp.maintenance import restoring
 from worker.supervisor import exit_with_supervisor
-from worker.sweeper import PULSE, sweep_forever
+from worker.sweeper import HEARTBEAT_FILE, sweep_forever
 
 
 def web(options: Namespace) -> None:
@@ -24,11 +24,14 @@ def web(options: Namespace) -> None:
 
 
 def health(options: Namespace) -> str | None:
-    """For a container's health check."""
+    """Check a service for a container's health check. Return a message if it is unhealthy."""
     if options.service == "worker":
         well = workers.alive().filter(name__startswith=f"{socket.gethostname()} ").exists()
     else:
-        well = PULSE.exists() and time.time() - PULSE.stat().st_mtime < settings.JOB_LEASE_S
+        well = (
+            HEARTBEAT_FILE.exists()
+            and time.time() - HEARTBEAT_FILE.stat().st_mtime < settings.JOB_LEASE_S
+        )
     return None if well else f"No {options.service} on this machine has been heard from lately."
 
 
@@ -38,13 +41,15 @@ def worker(options: Namespace) -> None:
     exit_with_supervisor()
     _refuse_unfinished_restore()
     queues, device = options.queues, ""
-    if queues != "train":  # that one is mostly idle, and loads torch when it has work
+    # A training worker is mostly idle, so it loads torch only when it has work.
+    if queues != "train":
         from classifier.models import compute
 
         device = compute.describe()
         queues = queues or ("gpu,cpu" if compute.device().type == "cuda" else "cpu")
     start_heartbeat(queues, device)
-    # Solo: CUDA does not survive a fork, and the model stays loaded between jobs.
+    # The solo pool does not fork, which CUDA would not survive, and it keeps the model loaded
+    # between jobs.
     quiet = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
     app.start(
         [
@@ -69,7 +74,8 @@ def django(options: Namespace) -> None:
 
 
 def _refuse_unfinished_restore() -> None:
-    with suppress(OperationalError):  # a service waits for a database that is away
+    # A service starts anyway if the database is down, and waits for it.
+    with suppress(OperationalError):
         if restoring.is_unfinished():
             raise OSError(restoring.UNFINISHED)
     connection.close()

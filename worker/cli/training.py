@@ -66,7 +66,7 @@ def _train(data: DataSet, options: Namespace) -> None:
 
 
 def _checkpoint_folder(plan: TrainingPlan, steps: int | None) -> Path:
-    """Named for the run, so that the same command resumes it and no other does."""
+    """Return a folder named for this run, so that only the same command resumes from it."""
     sizes = [f.path.stat().st_size for f in plan.training.frames if f.path.is_file()]
     run = hashlib.sha256(
         f"{plan.recipe} {plan.with_starter} {steps} {plan.digest} {sizes}".encode()

@@ -1,4 +1,4 @@
-"""`nightglow up`: everything on one machine."""
+"""`nightglow up`, which runs every service on one machine."""
 
 import socket
 import sys
@@ -40,7 +40,8 @@ def run(options: Namespace) -> int:
     connection.close()
     workers = options.workers or min(core_count(), MAX_DEFAULT_WORKERS)
     commands = [["web", f"--port={options.port}"], ["sweeper"], *[["worker"]] * workers]
-    commands.append(["worker", "--queues=train"])  # of its own, so that uploads go on meanwhile
+    # Training has a worker of its own, so that uploads go on meanwhile.
+    commands.append(["worker", "--queues=train"])
     supervisor = Supervisor(commands, threads_each=max(1, core_count() // workers))
     supervisor.stop_on_signals()
     with supervisor:

@@ -1,4 +1,4 @@
-"""Chosen nights -> a snapshot's files, and a hold on everything that they came from."""
+"""The step that writes a snapshot's files, and keeps every file that they were made from."""
 
 import hashlib
 import json
@@ -57,7 +57,8 @@ def run(job: Job) -> Save:
 
     def save() -> None:
         if Night.objects.filter(pk__in=[night.pk for night in nights]).count() < len(nights):
-            raise LookupError("a night was deleted meanwhile")  # the next attempt goes without it
+            # The job's next attempt leaves that night out.
+            raise LookupError("a night was deleted meanwhile")
         if Snapshot.objects.select_for_update().filter(pk=snapshot.pk).exists():
             snapshot.save()
             SnapshotNight.objects.bulk_create(SnapshotNight.of(snapshot.pk, n) for n in nights)
@@ -134,6 +135,6 @@ def _manifest(
 
 
 def _science_hash() -> str:
-    """A version number does not tell two checkouts apart."""
+    """Hash the source of `classifier`, since two checkouts can share a version number."""
     sources = sorted(Path(classifier.__file__).parent.rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

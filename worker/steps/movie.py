@@ -1,4 +1,4 @@
-"""A night's frames -> an MP4."""
+"""The step that turns a night's frames into an MP4 movie."""
 
 import math
 import tempfile

@@ -1,4 +1,4 @@
-"""Labelled frames -> a registered model."""
+"""The step that trains a model on labelled frames, and registers it."""
 
 import shutil
 import tempfile
@@ -92,7 +92,8 @@ class Reporter:
 
     def _store_checkpoints(self) -> None:
         hashes, holder = {}, f"{self.training.holder} checkpoints"
-        with blobs.watching() as stored:  # apart from the job's results, since these come and go
+        # Checkpoints are tracked apart from the job's results, because each replaces the last.
+        with blobs.recording_stored_files() as stored:
             for path in self.folder.glob("*.pt"):
                 with path.open("rb") as file:
                     hashes[path.name] = blobs.store(file)

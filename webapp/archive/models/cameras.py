@@ -42,7 +42,10 @@ class StationQuerySet(models.QuerySet["Station"]):
 
 
 class Station(Place):
-    """Its coordinates are the default for new cameras. Its members share all its nights."""
+    """An observing site, whose members share its nights.
+
+    Its coordinates are the default for new cameras.
+    """
 
     code = models.SlugField(max_length=16, unique=True)
     name = models.CharField(max_length=100)
@@ -69,11 +72,17 @@ class Station(Place):
         return user is None or user.is_superuser or self.members.contains(user)
 
     def takes_cameras_from(self, user: User | None) -> bool:
-        """A station without members is open to everyone, and each guest's cameras are private."""
+        """Return whether this user may add a camera to the station.
+
+        A station without members is open to everyone, and each guest's cameras are private.
+        """
         return not self.pk or self.is_run_by(user) or not self.members.exists()
 
     def camera_of(self, user: User | None, instrument: str, filter_name: str) -> "Camera | None":
-        """The camera of that name that takes this user's files: their own, or else a shared one."""
+        """Find the camera of this name that takes the user's files.
+
+        The user's private camera is preferred to a shared one.
+        """
         if not self.pk:
             return None
         named = self.cameras.taking_files_from(user).filter(
@@ -91,17 +100,24 @@ class CameraQuerySet(models.QuerySet["Camera"]):
         return self.filter(Q(owner=user) | Q(owner=None, station__in=user.stations.all()))
 
     def taking_files_from(self, user: User | None) -> Self:
-        """An admin's files never go to a guest's private camera, where the guest would see them."""
+        """Select the cameras that this user's files may be added to.
+
+        An admin's files never go to a guest's private camera, where the guest would see them.
+        """
         if user is None or user.is_superuser:
             return self.filter(Q(owner=None) | Q(owner=user))
         return self.editable_by(user)
 
 
 class Camera(Place):
-    """One instrument and filter at a station. It has coordinates because a file's header wins."""
+    """One instrument and filter at a station.
+
+    It has its own coordinates, because those in a file's header outrank the station's.
+    """
 
     station = models.ForeignKey(Station, models.PROTECT, related_name="cameras")
-    # A guest of the station, who keeps this camera to themselves. Blank: the members share it.
+    # The owner is a guest of the station who keeps this camera private. A camera without an owner
+    # is shared by the station's members.
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, editable=False, related_name="+"
     )
@@ -109,10 +125,11 @@ class Camera(Place):
     filter = models.CharField(max_length=20)
     task_name = models.CharField(
         "task", max_length=16, blank=True, choices=[(name, name) for name in TASKS]
-    )  # blank: kept, not classified
+    )  # The frames of a camera without a task are kept but not classified.
     date_order = models.CharField(max_length=3, blank=True, choices=DATE_ORDERS)
-    signatures = models.JSONField(default=list)  # of the names that its owners said were its own
-    # Blank: the task's active model.
+    # These are the patterns of file names that its owners said belong to it.
+    signatures = models.JSONField(default=list)
+    # A camera without a model of its own uses the task's active model.
     model = models.ForeignKey("training.ModelVersion", models.PROTECT, null=True, editable=False)
 
     objects = CameraQuerySet.as_manager()
@@ -148,7 +165,10 @@ class Camera(Place):
         return max(begun, key=lambda setup: setup.valid_from, default=Setup(camera=self))
 
     def setup_at(self, clock_time: datetime) -> Setup:
-        """The latest that has begun by its own clock."""
+        """Return the set-up in force at a time that was read from the camera's clock.
+
+        That is the latest set-up that has begun, with the time read in that set-up's own zone.
+        """
         for setup in sorted(self.setups.all(), key=lambda setup: setup.valid_from, reverse=True):
             time = to_utc(clock_time.replace(tzinfo=None), setup.clock_zone or "UTC", strict=False)
             if night_of(time, self.longitude_deg) >= setup.valid_from:

@@ -12,7 +12,10 @@ from webapp.storage import blobs
 
 
 class SourceFile(models.Model):
-    """A file byte for byte. Its name is part of it, because a name may hold its only time."""
+    """An original file, stored byte for byte.
+
+    Its name is part of its identity, because the name may be the only record of its time.
+    """
 
     FILE_COLUMNS = ("sha256",)
     FILE_OWNER_COLUMN = "name"
@@ -39,7 +42,10 @@ class SourceFile(models.Model):
 
 
 class Reel(models.Model):
-    """What one job saw of its frames, so that pages and summaries need not decode them again."""
+    """The previews and keogram cuts of the frames that one job classified.
+
+    With these, pages and summaries need not decode the frames again.
+    """
 
     FILE_COLUMNS = ("cuts", "previews")
 
@@ -54,7 +60,10 @@ def draw_lot() -> float:
 
 
 class Frame(models.Model):
-    """A camera and a time. Equal pixels at different times are different frames."""
+    """One exposure, identified by its camera and time.
+
+    Equal pixels at different times are different frames.
+    """
 
     night = models.ForeignKey(Night, models.CASCADE, related_name="frames", db_index=False)
     time = models.DateTimeField()
@@ -67,20 +76,22 @@ class Frame(models.Model):
     moon_altitude_deg = models.FloatField()
     moon_lit_fraction = models.FloatField()
     corrupt = models.BooleanField(default=False)
-    # Any frames, taken in this order, are a random sample of them.
+    # This is a random number, so sorting any frames by it gives a random sample of them.
     sample_key = models.FloatField(default=draw_lot, db_index=True)
 
-    # Its own id while its file waits to be read again, and otherwise 0. Its time is then in doubt,
-    # and the id lets another frame take that time without breaking `one_frame`.
+    # This holds the frame's own id while its file waits to be read again, and otherwise 0. The
+    # frame's time is then in doubt, and the id lets another frame take that time without breaking
+    # the constraint `one_frame`.
     awaits_reading = models.BigIntegerField(default=0)
 
     reel = models.ForeignKey(Reel, models.SET_NULL, null=True, related_name="frames")
 
-    # How the night's summary counted it, saved with that summary. Blank: not counted.
+    # These record how the night's summary counted the frame, and are saved with that summary. They
+    # are blank if it was not counted.
     predicted = models.CharField(max_length=16, blank=True)
-    confidence = models.FloatField(default=0)  # in `predicted`
+    confidence = models.FloatField(default=0)  # This is the model's confidence in `predicted`.
     event_probability = models.FloatField(default=0)
-    label = models.CharField(max_length=16, blank=True)  # a person's if `reviewed`
+    label = models.CharField(max_length=16, blank=True)  # A person gave it if `reviewed` is set.
     reviewed = models.BooleanField(default=False)
     sky = models.CharField(max_length=10, blank=True)
     covered_s = models.FloatField(default=0)
@@ -108,7 +119,7 @@ class Prediction(models.Model):
     label = models.CharField(max_length=16)
     confidence = models.FloatField()
     probabilities = models.JSONField()
-    # Saved with it, so that a page can explain a verdict without running the model.
+    # The explanation is saved so that a page can show it without running the model.
     explanation = models.JSONField()
 
     class Meta:
@@ -116,14 +127,18 @@ class Prediction(models.Model):
 
 
 class Label(models.Model):
-    """What a person saw. It knows its pixels, and so outlives a frame that loses its time."""
+    """A person's label for a frame.
+
+    It also records the file and the place in it, so it survives when its frame loses its time.
+    """
 
     frame = models.OneToOneField(Frame, models.SET_NULL, null=True, related_name="review")
-    # Set only while it has no frame.
+    # The camera is set only while the label has no frame.
     camera = models.ForeignKey("archive.Camera", models.CASCADE, null=True, related_name="+")
     source = models.ForeignKey(SourceFile, models.CASCADE)
     index = models.PositiveIntegerField()
-    name = models.CharField(max_length=80)  # a class, several joined by OR, or `unsure`
+    # The name is one class, several classes joined by OR, or `unsure`.
+    name = models.CharField(max_length=80)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
     made_at = models.DateTimeField(default=timezone.now)
 

@@ -16,14 +16,16 @@ from webapp.archive.models.setups import Setup
 if TYPE_CHECKING:
     from webapp.archive.models.frames import Frame
 
-# No break that may be bridged is longer, so frames further from noon cannot share an event.
+# An event bridges no break longer than this, so frames further from noon cannot share an event with
+# the neighbouring night.
 NEAR_NOON = timedelta(hours=1)
-# Sent with `source` and `target` when a change of clock has moved frames between two nights.
+# This signal is sent, with `source` and `target`, when a change of clock has moved frames from one
+# night to another.
 frames_moved = Signal()
 
 
 def under_embargo(date_field: str = "embargo_until") -> Q:
-    """Matches the rows whose embargo has not ended. It ends as its date begins, in UTC."""
+    """Match the rows whose embargo has not ended. An embargo ends as its date begins, in UTC."""
     return Q(**{f"{date_field}__gt": timezone.now().date()})
 
 
@@ -42,11 +44,11 @@ class NightQuerySet(models.QuerySet["Night"]):
         return self.all() if user.is_superuser else self.public() | self.editable_by(user)
 
     def unsettled(self) -> Self:
-        """Those whose statistics are missing or out of date."""
+        """Select the nights whose statistics are missing or out of date."""
         return self.filter(summarized_revision__lt=models.F("revision"))
 
     def mark_changed(self) -> None:
-        """The sweeper will bring their statistics up to date."""
+        """Mark these nights as changed, so that the sweeper has their statistics updated."""
         self.update(revision=models.F("revision") + 1)
 
 
@@ -54,28 +56,33 @@ class Night(models.Model):
     camera = models.ForeignKey(Camera, models.CASCADE, related_name="nights")
     date = models.DateField()
     published = models.BooleanField(default=False)
-    embargo_until = models.DateField(null=True, blank=True)  # the first day that it is public
+    # This is the first day on which the night is public.
+    embargo_until = models.DateField(null=True, blank=True)
     pinned = models.BooleanField(default=False)
-    # It was public until a change of clock brought in frames that were not.
+    # The night was made private because a change of clock moved private frames into it.
     held_back = models.BooleanField(default=False)
 
-    # Each change counts one up; the other two say which change each step has caught up with.
+    # Every change raises `revision` by one. The other two record which revision the survey and the
+    # summary have caught up with.
     revision = models.PositiveIntegerField(default=0)
     surveyed_revision = models.PositiveIntegerField(default=0)
     summarized_revision = models.PositiveIntegerField(default=0)
 
-    # It is to go over to its camera's model, when workers have nothing more urgent.
+    # The night is to be classified again by its camera's model, when workers have nothing more
+    # urgent to do.
     awaits_model = models.BooleanField(default=False)
 
-    # Set by the survey.
+    # The survey sets the fields below.
     model = models.ForeignKey("training.ModelVersion", models.PROTECT, null=True)
     height_px = models.PositiveIntegerField(default=0)
     width_px = models.PositiveIntegerField(default=0)
     disc_x_px = models.FloatField(default=0)
     disc_y_px = models.FloatField(default=0)
     disc_radius_px = models.FloatField(default=0)
-    sky_share = models.FloatField(default=1)  # of the radius, above the horizon cut
-    # How its keograms are cut: from the top of the picture, where there is no compass.
+    # This is the share of the disc's radius that lies above the horizon cut.
+    sky_share = models.FloatField(default=1)
+    # These say how the keograms are cut. Without a compass, the top of the picture stands in for
+    # north.
     north_deg = models.FloatField(default=0)
     mirrored = models.BooleanField(default=False)
 
@@ -97,7 +104,7 @@ class Night(models.Model):
 
     @property
     def disc_in_widths(self) -> list[float]:
-        """Centre and radius, for a picture of any size."""
+        """Return the disc's centre and radius as shares of the width, to suit any picture size."""
         return [round(px / self.width_px, 4) for px in vars(self.disc).values()]
 
     @property
@@ -106,7 +113,7 @@ class Night(models.Model):
 
     @property
     def is_recent(self) -> bool:
-        """Its camera may still be sending frames."""
+        """Return whether the night is still going on, so that more frames may arrive."""
         return timezone.now() < night_start(self.date + timedelta(1), self.camera.longitude_deg)
 
     @property
@@ -124,11 +131,11 @@ class Night(models.Model):
         return self.frames.exclude(sky="").order_by("time")
 
     def sky_frames(self) -> "models.QuerySet[Frame]":
-        """Those of the night's usual size, in time order."""
+        """Return the frames that have the night's usual size, in time order."""
         return self.frames.filter(height_px=self.height_px, width_px=self.width_px).order_by("time")
 
     def odd_frames(self) -> "models.QuerySet[Frame]":
-        """Status images and the like, which are set aside for being of another size."""
+        """Return the frames that are set aside for having another size, such as status images."""
         odd = self.frames.exclude(height_px=self.height_px, width_px=self.width_px)
         return odd.select_related("source").order_by("time") if self.height_px else odd.none()
 
@@ -136,7 +143,7 @@ class Night(models.Model):
         return [other.pk for days in (-1, 1) if (other := self.adjoining(days))]
 
     def adjoining(self, days: int) -> "Night | None":
-        """The night before (-1) or after (1), if the camera ran through the noon between."""
+        """Return the night before (-1) or after (1), if the camera ran through the noon between."""
         other = self.camera.nights.filter(date=self.date + timedelta(days)).first()
         if other is None:
             return None

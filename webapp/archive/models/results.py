@@ -1,4 +1,4 @@
-"""What is worked out from a night's frames."""
+"""The results that are worked out from a night's frames."""
 
 from django.db import models
 
@@ -20,25 +20,29 @@ class NightSummary(models.Model):
     setup = models.JSONField(default=dict)
     frames = models.PositiveIntegerField()
     reviewed_frames = models.PositiveIntegerField(default=0)
-    sample_frames = models.PositiveIntegerField(default=0)  # they cover no time
+    sample_frames = models.PositiveIntegerField(default=0)  # Samples cover no time.
     recorded_hours = models.FloatField()
     usable_hours = models.FloatField()
-    too_short_hours = models.FloatField(default=0)  # clear, but too brief to hold an event
+    # These hours had usable sky, but in spells too short to hold an event.
+    too_short_hours = models.FloatField(default=0)
     event_hours = models.FloatField()
     reviewed_hours = models.FloatField(default=0)
     sky_hours = models.JSONField()
     class_hours = models.JSONField()
     usable_class_hours = models.JSONField()
-    # The edges of its keograms.
+    # `start` and `end` are the times at the edges of the keograms.
     start = models.DateTimeField(null=True)
     end = models.DateTimeField(null=True)
     first_seen = models.DateTimeField(null=True)
     last_seen = models.DateTimeField(null=True)
-    geometry = models.TextField(blank=True)  # in words; empty without a compass
-    unfamiliar_share = models.FloatField()  # of the frames taken in the dark, to the model
-    dark_by_day = models.PositiveIntegerField(default=0)  # frames that cast doubt on the clock
+    # The geometry is described in words. It is empty if the camera has no compass.
+    geometry = models.TextField(blank=True)
+    # This is the share of the frames taken in the dark that the model found unfamiliar.
+    unfamiliar_share = models.FloatField()
+    # This counts frames that show a night sky with the Sun up, which casts doubt on the clock.
+    dark_by_day = models.PositiveIntegerField(default=0)
 
-    # Hashes of stored pictures.
+    # The cover and the keograms are the hashes of stored pictures.
     cover = models.CharField(max_length=64)
     vertical_keogram = models.CharField(max_length=64)
     horizontal_keogram = models.CharField(max_length=64)
@@ -65,28 +69,31 @@ class NightSummary(models.Model):
 
     @property
     def cut_names(self) -> tuple[str, str]:
-        """Of the two keograms, each from its top to its bottom."""
+        """Name the direction of each keogram's cut, from the keogram's top to its bottom."""
         if self.geometry:
             return "North to south", "East to west"
         return "Top to bottom of the picture", "Right to left of the picture"
 
 
 class NightTally(models.Model):
-    """See classifier.nights.tally. Apart from the summary, which lists of nights read."""
+    """A night's hours in the form that a climatology adds up. See classifier.nights.tally.
+
+    It is kept apart from the summary so that lists of nights need not load it.
+    """
 
     night = models.OneToOneField(Night, models.CASCADE, primary_key=True, related_name="tally")
     hours = models.BinaryField()
     spans = models.BinaryField()
 
     def usable_seconds(self, times_s: Array, covered_s: Array) -> Array:
-        """Return what each of the night's frames adds to its usable hours: its cover, or 0."""
+        """Return the seconds that each frame adds to the usable hours: all that it covers, or 0."""
         inside = Spans.from_bytes(bytes(self.spans)).index_at(times_s + covered_s / 2) >= 0
         usable_s: Array = covered_s * inside
         return usable_s
 
 
 class Event(models.Model):
-    """It belongs to the night in which it starts, and may end in the next."""
+    """An event belongs to the night in which it starts, and may end in the next."""
 
     night = models.ForeignKey(Night, models.CASCADE, related_name="events")
     start = models.DateTimeField()

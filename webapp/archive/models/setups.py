@@ -29,7 +29,8 @@ class Setup(models.Model):
     camera = models.ForeignKey("archive.Camera", models.CASCADE, related_name="setups")
     valid_from = models.DateField("first night", default=FIRST_NIGHT)
 
-    # Blank: found for each night. It holds only for frames of the size that it was drawn on.
+    # If the disc is blank, it is found anew for each night. A drawn disc applies only to frames of
+    # the size that it was drawn on.
     disc_x_px: float | None = _optional("centre x (px)", -10_000, 20_000)
     disc_y_px: float | None = _optional("centre y (px)", -10_000, 20_000)
     disc_radius_px: float | None = _optional("radius (px)", 16, 10_000)
@@ -53,7 +54,8 @@ class Setup(models.Model):
         help_text="Sky below this elevation is left out.",
     )
     layer_height_km: float | None = _optional("emission height (km)", 70, 600)
-    clock_zone = models.CharField("clock", max_length=64, blank=True)  # for times that name none
+    # This zone applies to times that do not state one.
+    clock_zone = models.CharField("clock", max_length=64, blank=True)
     clock_overrules = models.BooleanField(
         "the files' UT is wrong", default=False, help_text="Take all their times as on that clock."
     )
@@ -73,7 +75,7 @@ class Setup(models.Model):
 
     @property
     def values(self) -> dict[str, Any]:
-        """All that it sets."""
+        """Return every setting by name, without the camera and the first night."""
         names = (field.attname for field in self._meta.fields)
         return {n: getattr(self, n) for n in names if n not in ("id", "camera_id", "valid_from")}
 
@@ -92,7 +94,7 @@ class Setup(models.Model):
 
     @property
     def geometry(self) -> str:
-        """In words. Empty without a compass."""
+        """Describe the geometry in words. Return an empty string if there is no compass."""
         if self.north_deg is None:
             return ""
         return (

@@ -5,7 +5,7 @@ register = template.Library()
 
 @register.filter
 def percent(share: float) -> str:
-    """Only nothing is 0%, and only everything is 100%."""
+    """Format a share as a percentage, never rounding it to 0% or to 100%."""
     if 0 < share < 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
@@ -18,7 +18,7 @@ def hours(amount: float) -> str:
 
 @register.filter
 def limit(name: str) -> str:
-    """Why an event's true start or end was not seen."""
+    """Name the reason why an event's true start or end was not seen."""
     return "edge of the data" if name == "edge" else name
 
 

@@ -33,7 +33,7 @@ def offer_stations(form: NightFilter, nights: QuerySet[Night]) -> list[Station]:
 
 
 def page_of(request: HttpRequest, nights: QuerySet[Night], size: int) -> Page[Night]:
-    """Sorted as bare ids, so that only one page of nights is ever loaded."""
+    """Return the requested page of nights. For speed, only that page's rows are loaded whole."""
     page: Page[Night] = Paginator(nights.only("pk"), size).get_page(request.GET.get("page"))
     ids = [night.pk for night in page]
     whole = Night.objects.select_related("camera__station", "summary").in_bulk(ids)
@@ -42,7 +42,7 @@ def page_of(request: HttpRequest, nights: QuerySet[Night], size: int) -> Page[Ni
 
 
 def _samples(form: Search, nights: list[Night]) -> list[tuple[Night, int, list[Frame]]]:
-    """Each night, how many of its frames match, and a few spread through them."""
+    """Return each night with its number of matching frames, and a few spread through them."""
     if not nights:
         return []
     matches: dict[int, list[int]] = {night.pk: [] for night in nights}

@@ -1,4 +1,4 @@
-"""One frame: its pictures, and why it got its label."""
+"""The page of one frame, with its pictures and the reasons for its label."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -118,7 +118,7 @@ PICTURES: dict[str, Callable[[Frame, Array], Array]] = {
 
 
 def _prediction(frame: Frame) -> Prediction | None:
-    """None while its night is being classified again."""
+    """Return the frame's prediction, or None while its night is being classified again."""
     return frame.predictions.filter(model=frame.night.model_id).select_related("model").first()
 
 
@@ -129,7 +129,10 @@ def _layer(frame: Frame, size_px: int = 2) -> LayerMap | None:
 
 
 def _may_see_examples(request: HttpRequest, prediction: Prediction) -> bool:
-    """A starter's examples are simulated. Any other model's may be from unpublished nights."""
+    """Return whether the user may see the model's training examples.
+
+    A starter's are simulated, but any other model's may come from unpublished nights.
+    """
     return prediction.model.starter or request.user.is_superuser
 
 

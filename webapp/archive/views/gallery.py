@@ -1,4 +1,4 @@
-"""What the public sees first. It is the same for everyone, signed in or not."""
+"""The gallery and its feed. They show the same public nights to everyone, signed in or not."""
 
 from datetime import datetime
 
@@ -35,7 +35,10 @@ def gallery(request: HttpRequest) -> HttpResponse:
 
 
 def _highlights(nights: QuerySet[Night], label: str) -> list[Highlight]:
-    """All that are pinned, then the best of the latest nights: one from each, before any other."""
+    """Choose the gallery's frames: the pinned ones, and then the best of the latest nights.
+
+    Each night contributes its best frame before any night contributes a second.
+    """
     shown = Highlight.objects.select_related("frame", "night__camera__station")
     shown = shown.filter(frame__label=label) if label else shown
     pinned = list(shown.filter(pinned=True, night__in=nights).order_by("-frame__time")[:24])

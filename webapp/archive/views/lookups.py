@@ -1,4 +1,4 @@
-"""What a visitor may not see does not exist."""
+"""Looking up what a request names. Anything that the user may not see is answered with 404."""
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404

@@ -1,4 +1,4 @@
-"""One night."""
+"""The page of one night, with its figure and its movie."""
 
 from collections import Counter
 from functools import partial
@@ -53,7 +53,10 @@ def night(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _tables(series: NightSeries) -> dict[str, Any]:
-    """Each table's rows add up to the night's frames and its recorded hours."""
+    """Build the tables of classes and sky states.
+
+    The rows of each table add up to the night's frames and its recorded hours.
+    """
     summary, task, timeline = series.night.summary, series.night.camera.task, series.timeline
     corrupt = Sky.CORRUPT.value
     labels = Counter(np.where(timeline.skies == corrupt, corrupt, timeline.labels).tolist())

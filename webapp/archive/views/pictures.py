@@ -1,4 +1,4 @@
-"""Pictures are as private as their night, so they are served here and never as static files."""
+"""Stored pictures. They are as private as their night, so they are never static files."""
 
 from functools import lru_cache
 
@@ -33,7 +33,7 @@ def reel(request: HttpRequest, pk: int, reel_pk: int) -> HttpResponse:
 @private_cache
 def preview(request: HttpRequest, pk: int) -> HttpResponse:
     frame = frame_or_404(request, pk)
-    if frame.reel is None:  # it is being processed again
+    if frame.reel is None:  # The night is being processed again.
         raise Http404
     return HttpResponse(_previews(frame.reel.previews)[pk], content_type="image/jpeg")
 

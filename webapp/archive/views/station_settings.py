@@ -1,4 +1,4 @@
-"""What a station's own people may change."""
+"""The pages on which a station's members change its details, colleagues and publication."""
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required

@@ -1,4 +1,4 @@
-"""A station's calendar, its months, and its settings."""
+"""A station's calendar, and its stacked keograms for each month."""
 
 import calendar
 from dataclasses import dataclass
@@ -92,7 +92,7 @@ def month(request: HttpRequest, code: str, year: int, month: int) -> HttpRespons
 
 
 def _stack(nights: list[Night]) -> dict[str, Any]:
-    """One camera's keograms, placed in percent along one axis of time since local noon."""
+    """Place one camera's keograms, in percent, along a shared axis of time since local noon."""
     camera = nights[0].camera
     noons = [night_start(night.date, camera.longitude_deg) for night in nights]
     spans_s = [
