@@ -17,6 +17,7 @@ from classifier.aurora.preparation import prepare
 from classifier.aurora.recipes import PAPER_FROZEN_PLAN
 from classifier.common.arrays import Array
 from classifier.models import compute
+from classifier.models.inference import Runner
 from classifier.starters.builds import aurora_examples
 from classifier.starters.builds.arguments import work_and_reference_folders
 from classifier.starters.builds.aurora_scores import FOLD_GROUPS, FOLDS, accuracies, of_four
@@ -25,6 +26,8 @@ from classifier.training.datasets import DataSet
 from classifier.training.loop import show_progress
 from classifier.training.recipes import TrainingOptions
 from classifier.training.splits import folds_by_night
+
+TIMED_BATCH_FRAMES = 16
 
 
 def main() -> None:
@@ -41,7 +44,7 @@ def main() -> None:
     # A frozen backbone learns nothing, so one pass through it serves every fold.
     if not (work / "maps.npz").exists():
         plain = partial(prepare, size_px=PAPER.size_px, sky_radius=PAPER.sky_radius)
-        tested = data.stack(plain, partial(compute.infer, network.backbone))
+        tested = data.stack(plain, Runner(network.backbone))
         np.savez(work / "maps.npz", tested, *trainer.feature_maps(plan.frozen_views))
     tested, maps, sources = np.load(work / "maps.npz").values()
 
@@ -53,7 +56,7 @@ def main() -> None:
         learns = folds[sources] != fold
         options = TrainingOptions(work / str(fold), show_progress)
         replace(trainer, options=options).train_reader(plan.frozen, maps[learns], sources[learns])
-        paper[folds == fold] = of_four(compute.infer(network.reader, tested[folds == fold]))
+        paper[folds == fold] = of_four(Runner(network.reader)(tested[folds == fold]))
 
     said = {"published recipe": _ridge(data, tested.mean((2, 3)), folds), "paper-frozen": paper}
     scores = (
@@ -84,11 +87,11 @@ def _ridge(data: DataSet, features: Array, folds: Array) -> Array:
 def _cost(network: nn.Module, size_px: int, seconds: float = 8) -> list[str]:
     """The bare forward pass in float32, and the size in a model file."""
     compute.place(network)
-    batch = np.random.default_rng(0).random((compute.BATCH_FRAMES, 1, size_px, size_px))
-    compute.infer(network, batch)
+    batch = np.random.default_rng(0).random((TIMED_BATCH_FRAMES, 1, size_px, size_px))
+    Runner(network)(batch)
     frames, started_s = 0, time.perf_counter()
     while (elapsed_s := time.perf_counter() - started_s) < seconds:
-        frames += len(compute.infer(network, batch))
+        frames += len(Runner(network)(batch))
     size_bytes = sum(array.nbytes for array in compute.weights_of(network).values())
     return [f"{frames / elapsed_s:.1f}", f"{size_bytes / 1e6:.0f} MB"]
 

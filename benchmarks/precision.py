@@ -4,7 +4,6 @@ import numpy as np
 
 from benchmarks.tools import reference, report
 from classifier.aurora.model import AuroraModel
-from classifier.models import compute
 from classifier.models.inference import Runner, reduced_type
 from classifier.models.interface import load_model
 from classifier.readers import looks_readable, read_frames
@@ -21,9 +20,9 @@ def main() -> None:
             for frame in read_frames(path.name, stream) if looks_readable(stream) else []:
                 frames.append(model.prepare(frame.pixels, find_disc([frame.pixels])))
     prepared = np.stack(frames)
-    exact = compute.infer(model.network, prepared).argmax(1)
-    reduced = compute.infer(
-        model.network.reader, Runner(model.network.backbone, reduced_type())(prepared)
+    exact = Runner(model.network)(prepared).argmax(1)
+    reduced = Runner(model.network.reader)(
+        Runner.optimized(model.network.backbone, reduced_type())(prepared)
     )
     answers = {"Alone": reduced, "With close calls run again": model.predict(prepared)}
     rows = [

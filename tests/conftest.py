@@ -4,7 +4,12 @@ from pathlib import Path
 import pytest
 from django.test import Client
 
+from classifier.models.allocator import reuse_freed_memory
 from classifier.simulation.labelled_nights import write_labelled_nights
+
+
+def pytest_configure():
+    reuse_freed_memory()
 
 
 def pytest_addoption(parser):

@@ -14,6 +14,7 @@ from classifier.aurora.model import AuroraModel
 from classifier.aurora.network import CnnTransformer, Preset
 from classifier.common.arrays import Array, stack_on_disk
 from classifier.models import compute
+from classifier.models.inference import Runner
 from classifier.training.loop import Schedule, set_loss, train
 from classifier.training.recipes import TrainingOptions
 
@@ -137,7 +138,7 @@ class Trainer:
             np.cumsum(self._chances()), (rng.permutation(count) + 0.5) / count
         )
         parts = np.array_split(sources, math.ceil(count / BATCH_FRAMES))
-        maps = (compute.infer(self.network.backbone, self._augmented(part, rng)) for part in parts)
+        maps = (Runner(self.network.backbone)(self._augmented(part, rng)) for part in parts)
         return stack_on_disk(part.astype(np.float16) for part in maps), sources
 
     def _chances(self) -> Array:

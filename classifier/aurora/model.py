@@ -57,15 +57,15 @@ class AuroraModel:
 
     @cached_property
     def _quick(self) -> Runner:
-        return Runner(self.network.backbone, reduced_type())
+        return Runner.optimized(self.network.backbone, reduced_type())
 
     @cached_property
     def _reader(self) -> Runner:
-        return Runner(self.network.reader, reduced_type())
+        return Runner.optimized(self.network.reader, reduced_type())
 
     @cached_property
     def _exact(self) -> Runner:
-        return Runner(self.network)
+        return Runner.optimized(self.network)
 
     def _shares(self, logits: Array) -> Array:
         return np.asarray(softmax(logits / self.temperature, axis=1))

@@ -17,6 +17,7 @@ from classifier.bubbles.task import BUBBLES
 from classifier.common.arrays import Array
 from classifier.models import compute
 from classifier.models.explanation import Explanation, MoonAltitudes, final_labels
+from classifier.models.inference import Runner, batches
 from classifier.sky.contrast import resize, stretch, to_grey
 from classifier.sky.disc import Disc
 from classifier.training.loop import Progress, Schedule, save_whole, set_loss, steps_done, train
@@ -44,7 +45,7 @@ class BaselineModel:
         return stretch(resize(to_grey(pixels), self.size_px, self.size_px))[None]
 
     def predict(self, prepared: Array) -> Array:
-        return np.asarray(softmax(compute.infer(self.network, prepared), axis=1))
+        return np.asarray(softmax(Runner(self.network, BATCH_FRAMES)(prepared), axis=1))
 
     def explain(
         self, prepared: Array, moon_altitudes_deg: MoonAltitudes = ()
@@ -73,20 +74,20 @@ class BaselineModel:
             for batch in np.array_split(order.permutation(training), steps_an_epoch)
         )
         latest, kept = (checkpoints and checkpoints / name for name in ("latest.pt", "best.pt"))
-        batches = islice(every_batch, steps_done(latest), None)
+        batches_left = islice(every_batch, steps_done(latest), None)
         best: dict[str, Any] = {"accuracy": -1}
         if kept and kept.exists():
             best = torch.load(kept, weights_only=True)
 
         def batch_loss(rng: np.random.Generator) -> torch.Tensor:
-            batch = next(batches)
+            batch = next(batches_left)
             logits = self.network(compute.to_device(prepared[batch]))
             return set_loss(logits, torch.tensor(allowed[batch], device=logits.device))
 
         def end_epoch(done: int, total: int, loss: float) -> None:
             # In a short epoch, running statistics lag far behind the weights.
             sample = prepared[np.random.default_rng(0).permutation(training)[:256]]
-            update_bn(map(compute.to_device, compute.batches(sample)), self.network)
+            update_bn(map(compute.to_device, batches(sample, BATCH_FRAMES)), self.network)
             accuracy = np.mean(
                 self.predict(prepared[held_out]).argmax(1) == allowed[held_out].argmax(1)
             )

@@ -90,7 +90,7 @@ class LearnedView(View):
         self.network, self.locator = network, locator
         self.rings = ring_weights()
         # A vote of neighbours has no margin to check, and bfloat16 is too coarse without one.
-        self.runner = Runner(
+        self.runner = Runner.optimized(
             network, reduced_type() if compute.device().type == "cuda" else torch.float32
         )
 

@@ -1,8 +1,6 @@
 """Running networks on whatever this machine has."""
 
-import ctypes
-import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
@@ -12,17 +10,9 @@ from torch import nn
 
 from classifier.common.arrays import Array
 
-BATCH_FRAMES = 16
-M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h
-
 
 @cache
 def device() -> torch.device:
-    if platform.libc_ver()[0] == "glibc":
-        # By default every large tensor is mapped and faulted in afresh, at half the speed.
-        libc = ctypes.CDLL(None)
-        libc.mallopt(M_MMAP_MAX, 0)
-        libc.mallopt(M_TRIM_THRESHOLD, 1 << 29)
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
@@ -48,16 +38,6 @@ def to_device(images: Array) -> torch.Tensor:
     tensor = torch.tensor(np.ascontiguousarray(images), device=device())
     tensor = tensor / 255 if tensor.dtype == torch.uint8 else tensor.float()
     return tensor.contiguous(memory_format=torch.channels_last)
-
-
-def infer(network: nn.Module, images: Array) -> Array:
-    network.eval()
-    with torch.inference_mode():
-        return np.concatenate([network(to_device(b)).cpu().numpy() for b in batches(images)])
-
-
-def batches(images: Array) -> Iterator[Array]:
-    return (images[start : start + BATCH_FRAMES] for start in range(0, len(images), BATCH_FRAMES))
 
 
 def product(left: Array, right: Array) -> Array:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 import torch
@@ -29,18 +30,32 @@ def reduced_type() -> torch.dtype:
 
 
 class Runner:
-    """A copy of a network, for inference alone. It answers in float32 whatever it works in."""
+    """Runs a network on an array of any length, one batch at a time, and returns float32.
 
-    def __init__(self, network: nn.Module, dtype: torch.dtype = torch.float32) -> None:
-        self.network, self.dtype = _folded(network).to(dtype), dtype
-        compute.place(self.network)
-        self.batch_frames = BATCH_FRAMES[compute.device().type]
+    The network must already be on the device. It is not copied, so a runner sees what the network
+    learns later. If the GPU runs out of memory, the runner halves its batches and tries again.
+    """
+
+    def __init__(self, network: nn.Module, batch_frames: int | None = None) -> None:
+        self.network = network
+        self.batch_frames = batch_frames or BATCH_FRAMES[compute.device().type]
+
+    @classmethod
+    def optimized(cls, network: nn.Module, dtype: torch.dtype = torch.float32) -> Self:
+        """Return a runner of a faster copy of the network, which computes in `dtype`."""
+        faster = _with_normalization_folded(network).to(dtype)
+        compute.place(faster)
+        return cls(faster)
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return next(self.network.parameters()).dtype
 
     def __call__(self, images: Array) -> Array:
+        self.network.eval()
         while True:
             try:
-                parts = np.split(images, range(self.batch_frames, len(images), self.batch_frames))
-                return np.concatenate([self._run(part) for part in parts])
+                return np.concatenate([self._run(b) for b in batches(images, self.batch_frames)])
             except torch.OutOfMemoryError:
                 if self.batch_frames == 1:
                     raise
@@ -52,7 +67,12 @@ class Runner:
         return answers.float().cpu().numpy()
 
 
-def _folded(network: nn.Module) -> nn.Module:
+def batches(images: Array, batch_frames: int) -> list[Array]:
+    """Split the images into batches of this size. The last batch may be smaller."""
+    return np.split(images, range(batch_frames, len(images), batch_frames))
+
+
+def _with_normalization_folded(network: nn.Module) -> nn.Module:
     """Each normalization is worked into the convolution that is listed just before it."""
     folded = copy.deepcopy(network).eval().requires_grad_(False)
     for parent in list(folded.modules()):

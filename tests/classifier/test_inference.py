@@ -50,27 +50,27 @@ def test_folding_changes_no_answer(preset):
     )
     compute.place(network)
     network(compute.to_device(images))  # gives the normalization something to do
-    expected = compute.infer(network, images)
+    expected = inference.Runner(network)(images)
     np.testing.assert_allclose(
-        inference.Runner(network)(images), expected, atol=1e-3 * expected.max()
+        inference.Runner.optimized(network)(images), expected, atol=1e-3 * expected.max()
     )
 
 
 def test_batches_shrink_after_running_out_of_memory():
-    class Cramped(nn.Module):
+    class Cramped(nn.Linear):
         def forward(self, images):
             if len(images) > 5:
                 raise torch.OutOfMemoryError
             return 2 * images
 
     images = np.arange(20, dtype=np.float32).reshape(20, 1, 1, 1)
-    np.testing.assert_array_equal(inference.Runner(Cramped())(images), 2 * images)
+    np.testing.assert_array_equal(inference.Runner(Cramped(1, 1))(images), 2 * images)
 
 
 def test_reduced_precision_keeps_the_labels_of_real_frames(reference):
     model = load_model(starter_path("aurora").read_bytes())
     prepared = np.array(ny_alesund(reference).stack(model.prepare))
-    exact = compute.infer(model.network, prepared).argmax(1)
+    exact = inference.Runner(model.network)(prepared).argmax(1)
     assert np.mean(model.explain(prepared)[0].argmax(1) == exact) >= 0.995
 
 

@@ -7,9 +7,13 @@ import signal
 import sys
 from typing import NoReturn
 
+from classifier.models.allocator import reuse_freed_memory
 from classifier.models.model_file import ModelFileError
 from classifier.training.label_tables import DataError
 from worker.cli.arguments import build_parser
+
+# `export` is among them because it first finishes any jobs that are waiting.
+COMMANDS_THAT_RUN_NETWORKS = {"classify", "evaluate", "export", "import", "train", "worker"}
 
 
 def main() -> NoReturn:
@@ -17,6 +21,8 @@ def main() -> NoReturn:
     options = parser.parse_args()
     # Torch alone makes a million objects, and by default they are all looked over again and again.
     gc.set_threshold(50_000)
+    if options.command in COMMANDS_THAT_RUN_NETWORKS:
+        reuse_freed_memory()
     try:
         if options.needs != "nothing":
             _start_django(set_up=options.needs == "archive")

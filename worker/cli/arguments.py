@@ -20,7 +20,7 @@ def build_parser() -> argparse.ArgumentParser:
         "nightglow", description="Plasma bubble and aurora statistics from all-sky camera images."
     )
     parser.add_argument("--version", action="version", version=version("nightglow"))
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, run: str, needs: Needs, summary: str) -> argparse.ArgumentParser:
         subparser = commands.add_parser(name, help=summary, description=summary)

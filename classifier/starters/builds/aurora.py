@@ -16,6 +16,7 @@ from classifier.aurora.model import AuroraModel
 from classifier.aurora.recipes import COMPACT_PLAN
 from classifier.aurora.task import AURORA
 from classifier.common.arrays import Array
+from classifier.models.allocator import reuse_freed_memory
 from classifier.models.interface import save_model
 from classifier.starters import starter_path
 from classifier.starters.builds import aurora_examples, aurora_scores
@@ -131,4 +132,5 @@ def _temperature(probabilities: Array, allowed: Array) -> float:
 
 
 if __name__ == "__main__":
+    reuse_freed_memory()
     main(Build(*work_and_reference_folders()))

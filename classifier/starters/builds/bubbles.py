@@ -10,6 +10,7 @@ from classifier.bubbles.examples import thumbnail
 from classifier.bubbles.features import LearnedView
 from classifier.bubbles.model import BubbleModel
 from classifier.bubbles.preparation import SIZE_PX
+from classifier.models.allocator import reuse_freed_memory
 from classifier.models.interface import load_model, save_model
 from classifier.sky.disc import Disc
 from classifier.starters import BUBBLE_EXAMPLES, starter_path
@@ -87,4 +88,5 @@ def _scenes(seeds: range, work: Path) -> Scenes:
 
 
 if __name__ == "__main__":
+    reuse_freed_memory()
     main()

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 import torch
 
+from classifier.aurora import fitting
 from classifier.aurora.augmentation import whole_sky
-from classifier.aurora.fitting import Examples, fit
+from classifier.aurora.fitting import Examples, Trainer, fit
 from classifier.aurora.network import COMPACT, PAPER, CnnTransformer
 from classifier.aurora.recipes import COMPACT_PLAN, PAPER_PLAN
 from classifier.models import compute
+from classifier.models.inference import Runner
 from classifier.models.interface import load_model, save_model
 from classifier.starters import starter_path
 from classifier.training.loop import Schedule
@@ -21,11 +23,15 @@ ALLOWED = np.array([[0, 0, 0, 0, 1, 0], [1, 0, 1, 0, 0, 0]], bool)
 SHORT = replace(COMPACT_PLAN, frozen=Schedule(40, 3e-3), whole=Schedule(2, 1e-4, report_every=1))
 
 
+def examples_for(preset):
+    skies = np.stack([whole_sky(pixels, LENS.disc, preset) for pixels in PICTURES])
+    return Examples(skies, ALLOWED, np.ones(2))
+
+
 def trained(options):
-    examples = Examples(
-        np.stack([whole_sky(p, LENS.disc, COMPACT) for p in PICTURES]), ALLOWED, np.ones(2)
+    model = fit(
+        SHORT, examples_for(COMPACT), options, load_model(starter_path("aurora").read_bytes())
     )
-    model = fit(SHORT, examples, options, load_model(starter_path("aurora").read_bytes()))
     return model, np.stack([model.prepare(pixels, LENS.disc) for pixels in PICTURES])
 
 
@@ -49,11 +55,27 @@ def test_it_learns_sets_resumes_and_survives_its_file(tmp_path):
     )
 
 
-def test_the_paper_preset_is_the_papers_and_learns_end_to_end():
+def test_the_paper_preset_learns_end_to_end(monkeypatch):
+    """The transformer is frozen, so the loss can fall only if the CNN learns through it."""
+    monkeypatch.setattr(fitting, "BATCH_FRAMES", 8)
+    torch.manual_seed(0)
+    smallest = replace(PAPER, size_px=75, map_px=1)
+    network, plan = CnnTransformer(smallest), replace(PAPER_PLAN, preset=smallest)
+    network.reader.requires_grad_(False)
+    losses = []
+    options = TrainingOptions(progress=lambda done, total, loss: losses.append(loss))
+    trainer = Trainer(plan, examples_for(smallest), network, options)
+    trainer.train_whole(replace(plan.whole, steps=7, report_every=1))
+    assert losses[0] > 1
+    assert max(losses[-2:]) < 0.3  # a network that ignored the pictures would average 0.69 at best
+    assert all(parameter.grad.any() for parameter in network.backbone.parameters())
+
+
+def test_the_paper_preset_is_the_papers():
     network = CnnTransformer(PAPER)
     assert len(network.reader.blocks) == 16
-    network(torch.rand(2, 1, 299, 299)).logsumexp(1).sum().backward()
-    assert all(parameter.grad.any() for parameter in network.backbone.parameters())
+    compute.place(network)
+    assert Runner(network)(np.zeros((1, 1, 299, 299))).shape == (1, 6)
     schedule = PAPER_PLAN.whole
     assert schedule.learning_rate == 0.001
     assert [schedule.rate_share(step) for step in (0, 599, 600, 2999)] == [1, 1, 0.5, 1 / 16]
@@ -64,7 +86,7 @@ def test_the_paper_preset_is_the_papers_and_learns_end_to_end():
 def test_training_on_a_gpu_agrees_with_the_cpu():
     model, prepared = trained(TrainingOptions())
     assert next(model.network.parameters()).is_cuda
-    on_gpu = compute.infer(model.network, prepared)
+    on_gpu = Runner(model.network)(prepared)
     assert ALLOWED[[0, 1], on_gpu.argmax(1)].all()
     on_cpu = model.network.cpu()(torch.tensor(prepared)).detach()
     np.testing.assert_allclose(on_gpu, on_cpu, atol=0.05)
