@@ -1,11 +1,11 @@
-// What was picked or dropped, as a flat list of { name, file }. A name keeps its folders.
+// Turns what was picked or dropped into a flat list of { name, file }. A name includes its folders.
 
 export function pickedFiles(input) {
   return [...input.files].map((file) => ({ name: file.webkitRelativePath || file.name, file }));
 }
 
 export async function droppedFiles(transfer) {
-  // Taken before the first await: the browser empties the transfer when the event ends.
+  // Take the entries before the first await, because the browser empties the transfer when the event ends.
   const entries = [...transfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
   return (await Promise.all(entries.map(filesUnder))).flat();
 }
@@ -17,7 +17,7 @@ async function filesUnder(entry) {
   }
   const reader = entry.createReader();
   const children = [];
-  // A reader gives a folder out a hundred entries at a time.
+  // A directory reader returns a hundred entries at a time.
   for (;;) {
     const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
     if (!batch.length) return children;

@@ -1,4 +1,4 @@
-// The label keys. Changes go to the server one after another, so that keys can be pressed quickly.
+// Handles the label keys. Changes go to the server one after another, so that keys can be pressed quickly.
 
 import { byId, isTyping, postJson } from "./page.js";
 
@@ -20,11 +20,11 @@ function askAbout(conflicts, show, replace) {
   }
   const theirs = [...counts].map(([key, count]) => {
     const [author, label] = JSON.parse(key);
-    return `${author} has labelled ${countFrames(count)} ${label}.`;
+    return `${author} has labelled ${countFrames(count)} as ${label}.`;
   });
   const notice = byId("label-conflict").content.firstElementChild.cloneNode(true);
   const mine = conflicts[0].proposed || "no label";
-  notice.querySelector("p").textContent = `${theirs.join(" ")} Your choice, ${mine}, was not saved there.`;
+  notice.querySelector("p").textContent = `${theirs.join(" ")} Your choice, ${mine}, was not saved over theirs.`;
   notice.querySelector("[name=show]").addEventListener("click", show);
   for (const button of notice.querySelectorAll("[name=keep], [name=replace]")) button.addEventListener("click", () => notice.remove());
   notice.querySelector("[name=replace]").addEventListener("click", replace, { once: true });
@@ -34,10 +34,11 @@ function askAbout(conflicts, show, replace) {
 }
 
 // `page` has these functions:
-// - take(label) moves on, and gives the ids of the frames to label.
-// - saved(ids, label, conflicts) is optional. It gives a function that is told whether an undo was whole.
+// - take(label) returns the ids of the frames to label, and moves on to the next frame.
+// - saved(ids, label, conflicts) is optional. It returns a function to call after an undo,
+//   whose argument says whether every frame was restored.
 // - goTo(id) shows that frame.
-// - settled() is called when all is saved.
+// - settled() is called when every change has been saved.
 export function startLabelling(page) {
   function enqueue(work) {
     inFlight++;
@@ -55,7 +56,7 @@ export function startLabelling(page) {
     });
   }
 
-  // Without `replace`, the server keeps a colleague's other label, and the person is asked about it.
+  // Without `replace`, the server keeps any different label that a colleague gave, and we ask the user.
   function save(ids, label, replace = "") {
     enqueue(async () => {
       const answer = await postJson("/api/labels", { frames: ids, label, replace }).catch((error) => {
@@ -78,7 +79,7 @@ export function startLabelling(page) {
     enqueue(async () => {
       if (!done.length) return "Nothing to undo.";
       const { undone, left } = await postJson(`/api/labels/${done.at(-1).edit}/undo`).catch((error) => {
-        // An undo whose answer was lost must not block those before it.
+        // If the reply to an undo was lost, drop that edit, so that earlier edits can still be undone.
         if (error.message.includes("already undone")) done.pop();
         throw error;
       });
@@ -88,7 +89,7 @@ export function startLabelling(page) {
       page.goTo(ids[0]);
       if (!left) return "Undone.";
       const start = undone ? `Undone on ${countFrames(undone)}.` : "Nothing was undone.";
-      return `${start} Left ${countFrames(left)} that someone has changed since.`;
+      return `${start} Someone has changed ${countFrames(left)} since, and that newer work was kept.`;
     });
   }
 

@@ -6,7 +6,7 @@ import { byId } from "./page.js";
 let timer;
 let asked = 0;
 
-// Each response has a new form token, which is no change.
+// Each response has a new CSRF token, which must not count as a change to the page.
 const contents = (part) => part.innerHTML.replace(/name="csrfmiddlewaretoken" value="\w+"/g, "");
 
 export async function refresh() {
@@ -15,7 +15,7 @@ export async function refresh() {
     const response = await fetch(location.pathname + location.search);
     if (!response.ok) return;
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    if (turn !== asked) return; // a later one will be newer
+    if (turn !== asked) return; // a later request will bring a newer page
     for (const part of page.querySelectorAll("[data-live]")) {
       const shown = byId(part.id);
       if (!shown) return location.reload();
@@ -23,7 +23,7 @@ export async function refresh() {
     }
     document.dispatchEvent(new Event("refreshed"));
   } catch {
-    // The server is away; the next turn tries again.
+    // The server cannot be reached. The next refresh tries again.
   } finally {
     schedule();
   }

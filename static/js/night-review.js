@@ -1,4 +1,4 @@
-// Labelling on the night page: a run of frames is chosen by dragging, or on the grid.
+// Labels frames on the night page. The user selects a run of frames by dragging, or on the grid.
 
 import { startLabelling } from "./labelling.js";
 import { refresh } from "./live.js";
@@ -8,7 +8,7 @@ import { clockAt, frames, frameUnder, index, percentAt, show, stop } from "./vie
 
 const GRID_FRAMES = 36;
 
-// The chosen frames run from this one, by id, to the one in the viewer.
+// The selection runs from the frame with this id to the frame in the viewer.
 let anchorId = null;
 let gridKey = "";
 
@@ -63,7 +63,7 @@ byId("timeline").addEventListener("pointerdown", (event) => {
 });
 byId("timeline").addEventListener("pointerup", () => anchorId === frames.ids[index] && release());
 document.querySelector(".viewer .controls").addEventListener("pointerdown", release);
-// Before the viewer moves on: with Shift the run grows, and without it the run is let go.
+// This runs before the viewer moves on. With Shift the selection grows, and without it the selection is cleared.
 addEventListener(
   "keydown",
   (event) => {

@@ -1,10 +1,10 @@
-// What several pages' scripts share.
+// Helpers that several pages' scripts share.
 
 export const byId = (id) => document.getElementById(id);
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export const csrfToken = () => document.querySelector("[name=csrfmiddlewaretoken]").value;
 
-// Rejects with a reason that can be shown.
+// Posts JSON and resolves to the reply. On failure, it rejects with a message that can be shown to the user.
 export async function postJson(url, data = {}) {
   const headers = { "X-CSRFToken": csrfToken(), "Content-Type": "application/json" };
   const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(data) }).catch(() => {
@@ -20,7 +20,7 @@ export function readJson(id) {
   return JSON.parse(byId(id).textContent);
 }
 
-// True while a key press belongs to a field or to the browser.
+// Returns true if a key press is meant for a form field or is a browser shortcut.
 export function isTyping(event) {
   const inField = event.target.matches?.("select, textarea, input:not([type=range], [type=radio], [type=checkbox])");
   return inField || event.altKey || event.metaKey || event.ctrlKey;

@@ -11,7 +11,7 @@ async function show(wanted) {
   const tile = (current = tiles[Math.max(0, Math.min(wanted, tiles.length - 1))]);
   for (const other of tiles) other.ariaPressed = other === tile;
   byId("in-night").href = tile.dataset.nightUrl;
-  // Its thumbnail at once, so that a key never labels another frame than the one in view.
+  // Draw the thumbnail at once, so that a key press always labels the frame that is in view.
   const small = tile.querySelector("img");
   for (const load of [() => small.decode().then(() => createImageBitmap(small)), () => fetchBitmap(tile.dataset.pictureUrl)]) {
     const bitmap = await load().catch(() => null);

@@ -1,4 +1,4 @@
-// Small copies of a night's frames, a few hundred to a request. See classifier/sky/previews.py.
+// Fetches small previews of a night's frames, a few hundred in each request. See classifier/sky/previews.py.
 
 const KEPT = 24;
 const reels = new Map();
@@ -12,7 +12,7 @@ async function unpack(url) {
   return new Map(header.map(([id, size]) => [id, new Blob([bytes.slice(place, (place += size))], { type: "image/jpeg" })]));
 }
 
-// Resolves to nothing where the night is being processed again, or the line is down.
+// Resolves to nothing if the night is being processed again, or the connection is down.
 export async function preview(frames, index) {
   const url = frames.reels[frames.reelIds[index]];
   if (!url) return undefined;

@@ -1,4 +1,4 @@
-// Gets files to the server: asks which it lacks, then sends each in a request of its own.
+// Sends files to the server. It asks which files the server lacks, then sends each in a request of its own.
 
 import { csrfToken, pause, postJson } from "./page.js";
 
@@ -12,7 +12,7 @@ class Refusal extends Error {}
 
 const stampOf = (file) => `${file.size} ${file.lastModified}`;
 
-// XMLHttpRequest, because fetch cannot report how much of a body has gone.
+// This uses XMLHttpRequest, because fetch cannot report how much of a file has been sent.
 function put(url, file, onProgress) {
   return new Promise((resolve, reject) => {
     const xhr = new XMLHttpRequest();
@@ -22,7 +22,7 @@ function put(url, file, onProgress) {
     xhr.upload.onprogress = (event) => onProgress(event.loaded);
     xhr.onerror = () => reject(new Error("the connection was lost"));
     xhr.onload = () => {
-      if (xhr.status === 204) return resolve(); // only this means stored
+      if (xhr.status === 204) return resolve(); // only a 204 means that the file was stored
       if (xhr.status === 400 || xhr.status === 413) {
         return reject(new Refusal(xhr.response?.detail ?? "the server refused it as too large"));
       }
@@ -47,7 +47,7 @@ async function sendOne(uploadUrl, { name, file }, onProgress) {
   }
 }
 
-// The items that the server does not have from this person already.
+// Resolves to the items that this person has not already sent to the server.
 export async function missingItems(uploadUrl, items, onProgress) {
   const missing = [];
   for (let start = 0; start < items.length; start += MANIFEST_PAGE) {
@@ -70,7 +70,7 @@ export async function sendAll(uploadUrl, items, onProgress) {
 
   async function lane() {
     for (const item of waiting) {
-      // With the line down, thousands of files should not each wait out their attempts.
+      // When the connection is down, give up early. Otherwise thousands of files would each be retried.
       if (failedInARow >= 2 * AT_ONCE) {
         failures.push({ ...item, reason: "not tried, as the server could not be reached" });
         continue;

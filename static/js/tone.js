@@ -1,4 +1,4 @@
-// Draws a frame on the canvas, as the contrast controls say. They are kept from page to page.
+// Draws a frame on the canvas, following the contrast controls. Their settings are kept from page to page.
 
 import { byId } from "./page.js";
 
@@ -11,7 +11,7 @@ let shown = null;
 
 const greyAt = (data, at) => ((data[at] + data[at + 1] + data[at + 2]) / 3) | 0;
 
-// The share of the sky that is no brighter than each level.
+// Returns, for each level, the share of the sky's pixels that are no brighter than it.
 function equalizing({ data, width, height }, disc) {
   const [x, y, radius] = disc.map((share) => share * width);
   const counts = new Float64Array(256);
@@ -33,11 +33,11 @@ function paint() {
   context.drawImage(bitmap, 0, 0);
   const image = context.getImageData(0, 0, bitmap.width, bitmap.height);
   const { mode, brightness, contrast } = Object.fromEntries(new FormData(form));
-  // Pictures come as the square root of the counts.
+  // The server sends the square root of the camera's counts.
   const curve = mode === "linear" ? LEVELS.map((level) => level ** 2) : equalizing(image, disc);
   const table = Uint8ClampedArray.from(curve, (level) => 255 * (0.5 + (level ** (0.5 ** brightness) - 0.5) * 2 ** contrast));
   const { data } = image;
-  // The three colours move together, which keeps the hue.
+  // The three colours are adjusted together, which keeps the hue.
   for (let at = 0; at < data.length; at += 4) {
     const grey = greyAt(data, at);
     for (let colour = at; colour < at + 3; colour++) data[colour] += table[grey] - grey;

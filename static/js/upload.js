@@ -1,4 +1,4 @@
-// The upload page: takes what is dropped or picked, shows progress, and hands over when done.
+// Runs the upload page. It sends what is dropped or picked, shows progress, and then opens the upload's own page.
 
 import { droppedFiles, pickedFiles } from "./chosen-files.js";
 import { byId, postJson } from "./page.js";
@@ -16,7 +16,7 @@ let uploadId = null;
 let unsent = [];
 let latest = null;
 
-// At most ten times a second, however many files there are.
+// Updates the progress bar at most ten times a second, however many files there are.
 function showProgress(describe, value, max) {
   if (!latest) {
     setTimeout(() => {
@@ -47,8 +47,8 @@ async function upload(items) {
   byId("sending").hidden = false;
   if (!items.length || items.length > MAX_FILES) {
     byId("sent-text").textContent = items.length
-      ? `That is ${whole(items.length)} files, and the limit is ${whole(MAX_FILES)} an upload. Choose a part of it.`
-      : "There are no files in that. Choose another folder.";
+      ? `You chose ${whole(items.length)} files, but one upload can hold at most ${whole(MAX_FILES)}. Choose fewer files.`
+      : "There are no files in that folder. Choose another folder.";
     return;
   }
   drop.hidden = true;
@@ -76,7 +76,7 @@ byId("again").addEventListener("click", () => upload(unsent));
 byId("without").addEventListener("click", submit);
 addEventListener("online", () => byId("trouble").hidden || upload(unsent));
 drop.addEventListener("change", (event) => upload(pickedFiles(event.target)));
-// On the whole page: a drop that just misses the box would otherwise open the file instead.
+// Accept drops on the whole page. Otherwise, a drop that just misses the box would make the browser open the file.
 addEventListener("dragover", (event) => {
   event.preventDefault();
   drop.classList.add("over");

@@ -4,7 +4,7 @@ import { byId, isTyping, pause, readJson } from "./page.js";
 import { preview } from "./reels.js";
 import { draw, fetchBitmap } from "./tone.js";
 
-const REST_MS = 150; // before the full-size picture is asked for
+const REST_MS = 150; // how long a frame stays in view before its full-size picture is fetched
 const LOOK_AHEAD = 200;
 
 const viewer = document.querySelector(".viewer");

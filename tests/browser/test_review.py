@@ -61,7 +61,8 @@ def test_the_queue_measures_the_model(page, tmp_path):
     expect(page.locator("#more")).to_be_focused()
     page.keyboard.press("Enter")
     expect(page.locator("#accuracy")).to_contain_text("89% (57% to 98%)")
-    expect(page.locator("#accuracy")).to_contain_text("8 of 9 drawn at random, besides 1")
+    expect(page.locator("#accuracy")).to_contain_text("agreed with 8 of 9 drawn at random")
+    expect(page.locator("#accuracy")).to_contain_text("not counting 1 marked unsure")
 
 
 @pytest.fixture
@@ -94,13 +95,19 @@ def test_two_colleagues_on_a_night(page, colleague, tmp_path):
     press(colleague, "3", "Saved: 3 frames, cloudy.")
     pages.drag_over(page, 0.01, 0.45)
     press(page, "1", "Saved: 2 frames, event.")
-    expect(page.locator("#label-conflicts")).to_contain_text("berit has labelled 3 frames cloudy.")
+    expect(page.locator("#label-conflicts")).to_contain_text(
+        "berit has labelled 3 frames as cloudy."
+    )
     expect(page.locator("#label-conflicts")).to_be_in_viewport()
     pages.audit(page)
     pages.press_button(page, "Replace with mine")
     expect(page.locator("#label-status")).to_have_text("Saved: 3 frames, event.")
     expect(page.locator("#label-conflicts")).to_be_empty()
-    press(colleague, "z", "Nothing was undone. Left 3 frames that someone has changed since.")
+    press(
+        colleague,
+        "z",
+        "Nothing was undone. Someone has changed 3 frames since, and that newer work was kept.",
+    )
     press(page, "z", "Undone.")
     expect(page.locator("#reviewed")).to_have_text("20%")
 

@@ -116,7 +116,9 @@ def test_private_frames_make_the_night_that_they_move_to_private(
     assert night.summary.frames == 6
     assert {client.get(f"/frames/{pk}/").status_code for pk in secret_ids} == {404}
     assert (night.is_public, night.embargo_until) == (False, secrecy.get("embargo_until"))
-    assert "took in frames that were not public" in as_alice.get(night.get_absolute_url()).text
+    assert (
+        "moved frames into it that were not public" in as_alice.get(night.get_absolute_url()).text
+    )
 
 
 def test_a_night_keeps_no_preview_of_a_frame_that_has_left_it(as_alice, alice, camera):
