@@ -1,4 +1,4 @@
-"""Bytes to frames. A format is recognized by its first bytes, whatever the file is called."""
+"""Reads frames from files. A format is recognized by its first bytes, not by the file's name."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -19,7 +19,7 @@ from classifier.readers.salvage import verified
 
 __all__ = ["Origin", "RawFrame", "UnreadableFileError", "looks_readable", "read_frames"]
 
-# Each has NAME, SIGNATURES, and `decode(stream, first)`, which starts at that frame.
+# Each module has NAME, SIGNATURES and `decode(stream, first)`, which yields frames from `first` on.
 FORMATS = (tiff, png, jpeg, pgm, fits, hdf5, cdf)
 UNKNOWN_FORMAT = (
     f"not a picture in a format that Nightglow reads ({', '.join(f.NAME for f in FORMATS)})"
@@ -27,10 +27,10 @@ UNKNOWN_FORMAT = (
 
 
 def read_frames(name: str, stream: IO[bytes], first: int = 0) -> Iterator[RawFrame]:
-    """The frames of a seekable file, one at a time. For zip and tar, see `archives`.
+    """Yield the frames of a seekable file, one at a time. For zip and tar, see `archives`.
 
-    A cut-off file yields its whole frames, then raises UnreadableFileError. So does a damaged one,
-    but it yields no frame that a failed checksum covers.
+    A file that is cut off yields its whole frames, and then raises UnreadableFileError. A damaged
+    file does the same, but never yields a frame from a part that failed its checksum.
     """
     try:
         facts = parse_name(name)
@@ -51,7 +51,7 @@ def read_frames(name: str, stream: IO[bytes], first: int = 0) -> Iterator[RawFra
 
 
 def looks_readable(stream: IO[bytes]) -> bool:
-    """By its first bytes alone."""
+    """Return whether the file's first bytes are those of a format that can be read."""
     try:
         start = first_bytes(decompressed(stream))
     except DAMAGE:
@@ -60,7 +60,7 @@ def looks_readable(stream: IO[bytes]) -> bool:
 
 
 def _best_time(in_header: datetime | None, in_name: datetime | None) -> datetime | None:
-    """The header's, unless only the name's is in a known zone."""
+    """Return the header's time, unless it has none or only the name's is in a known time zone."""
     times = [time for time in (in_header, in_name) if time]
     return max(times, key=lambda time: time.tzinfo is not None, default=None)
 
@@ -88,11 +88,11 @@ def _decode(packed: IO[bytes], first: int, name: NameFacts) -> Iterator[RawFrame
             raise EOFError
     except UnreadableFileError:
         raise
-    except MemoryError as error:  # a damaged size, where no check knows the right one
+    except MemoryError as error:  # a damaged size field that no earlier check could detect
         raise UnreadableFileError(
             f"the {kind} file is damaged, or needs more memory than this machine has free"
         ) from error
-    except Exception as error:  # codecs raise all sorts on damaged bytes
+    except Exception as error:  # codecs raise many kinds of error on damaged bytes
         if is_machine_fault(error):
             raise
         problem = packing_problem or problem_of(error)

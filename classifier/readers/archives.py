@@ -1,4 +1,4 @@
-"""Zip and tar. Members are handed over as streams: no name ever becomes a path here."""
+"""Reads zip and tar archives. Members are given as streams, so no name is ever used as a path."""
 
 import math
 import os
@@ -31,12 +31,12 @@ MAX_TAR_HEADER_BYTES = 1 << 20
 
 
 class LimitError(UnreadableFileError):
-    """Stops a whole archive, however deep in it the limit is met."""
+    """A limit was exceeded. This stops the whole archive, even from an archive nested in it."""
 
 
 @dataclass
 class Allowance:
-    """What one upload may still unpack."""
+    """The number of files and bytes that one upload may still unpack."""
 
     files: int = limits.MAX_FILES
     size_bytes: int = limits.MAX_UNPACKED_BYTES
@@ -53,8 +53,8 @@ class Allowance:
 
 @dataclass(frozen=True)
 class Member:
-    name: str  # the archive's, a slash, and its own
-    stream: IO[bytes] | None = None  # good until the next member is asked for
+    name: str  # the archive's name, a slash, and the member's own name
+    stream: IO[bytes] | None = None  # valid only until the next member is requested
     problem: str = ""  # why there is no stream
 
 
@@ -67,7 +67,7 @@ class _Entry:
 
 
 def is_archive(name: str, stream: IO[bytes]) -> bool:
-    """Not a spreadsheet or other document, though it is a zip."""
+    """Return whether this is a zip or tar. Spreadsheets and other zipped documents do not count."""
     try:
         start = first_bytes(decompressed(stream))
         if not start.startswith(ZIP_SIGNATURES):
@@ -80,10 +80,11 @@ def is_archive(name: str, stream: IO[bytes]) -> bool:
 
 
 def members(name: str, stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
-    """Yield its files, and those of archives in it. No file that fails a checksum is handed over.
+    """Yield the files of an archive, including those of archives inside it.
 
-    A cut-off archive gives its whole files, then raises. The allowance pays for what is handed
-    over, and for nothing if the archive is refused with LimitError.
+    A file that fails its checksum is given without a stream. An archive that is cut off yields
+    its whole files, and then raises UnreadableFileError. The files that were yielded are taken
+    out of `allowance`, unless the archive is refused with LimitError.
     """
     files = size_bytes = 0
     try:
@@ -123,7 +124,7 @@ def _members(name: str, stream: IO[bytes], allowance: Allowance, level: int) -> 
 
 
 def plain_parts(name: str) -> list[str]:
-    """Its folders and its own name, less any part that could lead elsewhere."""
+    """Split a path into its folders and its name, dropping parts such as `..` that lead outside."""
     parts = name.replace("\\", "/").replace("\0", "").split("/")
     return [part for part in parts if part not in ("", ".", "..")]
 
@@ -170,7 +171,7 @@ def _zip_entries(stream: IO[bytes], allowance: Allowance) -> Iterator[_Entry]:
             if limits.is_machine_fault(error):
                 raise
             archive = None
-        # zipfile takes the directory of a zip that is stored in a cut-off one for the outer one's.
+        # If a cut-off zip holds another zip, zipfile mistakes the inner directory for the outer.
         if archive and all(info.header_offset for info in archive.infolist()) and archive.filelist:
             archive = None
         if archive:
@@ -192,7 +193,7 @@ def _zip_entries(stream: IO[bytes], allowance: Allowance) -> Iterator[_Entry]:
 def _zip_problem(info: zipfile.ZipInfo) -> str:
     if info.flag_bits & 1:
         return "it is locked with a password"
-    # zipfile expands the other methods without bound.
+    # With the other methods, zipfile puts no limit on how much it decompresses at once.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         return "this zip does not use Deflate, the usual method; upload its folder instead"
     return LINK if stat.S_ISLNK(info.external_attr >> 16) else ""
@@ -204,11 +205,11 @@ class _StrictHeader(tarfile.TarInfo):
         try:
             header = super().frombuf(buf, encoding, errors)
         except tarfile.HeaderError as error:
-            # tarfile takes a cut-off or garbled header for the archive's end.
+            # tarfile mistakes a cut-off or garbled header for the archive's end.
             if buf != bytes(tarfile.BLOCKSIZE):
                 raise (EOFError if len(buf) < tarfile.BLOCKSIZE else DamagedError) from error
             raise
-        # Long names and the like are read into memory whole.
+        # tarfile reads extended headers, such as long names, into memory in one piece.
         if not header.isreg() and header.size > MAX_TAR_HEADER_BYTES:
             raise DamagedError
         return header
@@ -217,8 +218,8 @@ class _StrictHeader(tarfile.TarInfo):
 def _tar_entries(packed: IO[bytes], allowance: Allowance) -> Iterator[_Entry]:
     stream = decompressed(packed)
     with tarfile.open(fileobj=stream, mode="r:", tarinfo=_StrictHeader) as archive:
-        # To the end first, so that nothing is stored from an archive that is over a limit or
-        # fails its checksum.
+        # Read to the end before yielding anything, so that nothing is stored from an archive that
+        # is over a limit or fails its checksum.
         infos, trial, problem, sound_bytes = [], replace(allowance), "", math.inf
         try:
             for info in archive:

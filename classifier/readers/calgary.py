@@ -1,4 +1,4 @@
-"""What the University of Calgary's imagers say of themselves, in PGM and in HDF5."""
+"""Reads the metadata that the University of Calgary's imagers write in PGM and HDF5 files."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -8,7 +8,7 @@ from classifier.readers.names import calgary_origin
 
 
 def origin_in(details: Mapping[str, str]) -> Origin:
-    """Keys are in lower case, with spaces between words."""
+    """Return the camera that the metadata describes. Keys are lower-case words, with spaces."""
     site, imager = (identifier(details.get(f"{part} unique id")) for part in ("site", "imager"))
     origin = calgary_origin(site, imager)
     for kind in ("geographic", "geodetic"):

@@ -1,7 +1,7 @@
-"""THEMIS's full-resolution CDF files, an hour each.
+"""Reads THEMIS's full-resolution CDF files, each of which holds an hour.
 
-They hold the frames of the PGM files turned by 180 degrees. Both kinds of file belong to one
-camera, so the frames are turned back.
+They hold the same frames as the PGM files, but turned by 180 degrees. Both kinds of file belong
+to one camera, so this reader turns the frames back.
 """
 
 import math
@@ -50,10 +50,11 @@ def _frames(file: Any, first: int) -> Iterator[RawFrame]:
     check_size(*sizes[:2])
     record_bytes = 2 * math.prod(sizes)
     check_contents(records * record_bytes, (times.Last_Rec + 1) * math.prod(times.Dim_Sizes))
-    # Not _epoch, which is unusable from 2024. FILLVAL is left alone: it is also saturation.
+    # Times come from _time, because _epoch is unusable from 2024 on. Pixels equal to FILLVAL are
+    # kept, because a saturated pixel has the same value.
     times_s = np.ravel(file.varget(f"{name}_time")).tolist()
     origin = calgary_origin(name[-4:], "themis")
-    if len(sizes) == 3:  # from 2024: one record, with time last
+    if len(sizes) == 3:  # from 2024 on there is one record, whose last axis is time
         frames = iter(np.moveaxis(file.varget(name).reshape(sizes), -1, 0)[first:])
     else:
         step = max(1, BLOCK_BYTES // record_bytes)

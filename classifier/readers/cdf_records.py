@@ -1,4 +1,4 @@
-"""A check of a CDF file's internal records, since cdflib trusts every size and link in them.
+"""Checks a CDF file's internal records, because cdflib trusts every size and link in them.
 
 Left to itself, cdflib allocates whatever a damaged size asks for, follows a circle of links two
 billion times, and gives zeros for what is missing. Offsets are those of version 3 of the format.
@@ -13,7 +13,7 @@ from typing import IO
 from classifier.readers.limits import DamagedError, check_contents
 
 UNCOMPRESSED = b"\x00\x00\xff\xff"
-# Kinds of record, under the format's own abbreviations.
+# The kinds of record, named by the format's own abbreviations.
 CDR, GDR, RVDR, ADR, VXR, VVR, ZVDR, CCR, CPR, CVVR = 1, 2, 3, 4, 6, 7, 8, 10, 11, 13
 MAX_DIMENSIONS = 10
 COMPRESSED_FLAG = 0x4
@@ -32,9 +32,9 @@ class Records:
         self.seen: set[int] = set()
 
     def check(self, name_start: bytes) -> None:
-        """Check the file's outline, and the storage of the variables whose names start so."""
+        """Check the file's structure, and that of each variable whose name has this start."""
         self.file.seek(4)
-        if self.file.read(4) != UNCOMPRESSED:  # as a whole, under one checksum
+        if self.file.read(4) != UNCOMPRESSED:  # the whole file is compressed, under one checksum
             if max(8 + self._number(8), self._number(20)) >= self.size_bytes:
                 raise EOFError
             self._record(8, CCR)
@@ -71,7 +71,7 @@ class Records:
         _require(bool(sparse) or self._number(vdr + 24, 4) < stored)
 
     def _blocks(self, vxr: int) -> Iterator[tuple[int, int, int]]:
-        """Yield each block's first record, last record and place."""
+        """Yield each block's first record, last record and offset in the file."""
         while vxr > 0:
             size_bytes = self._record(vxr, VXR)
             room, used = self._number(vxr + 20, 4), self._number(vxr + 24, 4)
@@ -111,7 +111,7 @@ class Records:
         return size_bytes
 
     def _number(self, place: int, width: int = 8) -> int:
-        """Return 0 for a place outside the file."""
+        """Read the big-endian integer at this offset. Return 0 if it is outside the file."""
         self.file.seek(place if 0 <= place < self.size_bytes else self.size_bytes)
         return int.from_bytes(self.file.read(width), "big", signed=True)
 

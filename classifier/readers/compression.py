@@ -1,4 +1,4 @@
-"""gzip and bzip2, around any file."""
+"""Decompresses gzip and bzip2, which may wrap a file of any format."""
 
 import bz2
 import io
@@ -20,7 +20,7 @@ MAX_LAYERS = 2  # a .pgm.gz that was compressed again
 
 
 def first_bytes(stream: IO[bytes]) -> bytes:
-    """Enough to tell a format by."""
+    """Return enough of the start of a stream to recognize its format, and rewind it."""
     stream.seek(0)
     start = stream.read(512)
     stream.seek(0)
@@ -28,7 +28,10 @@ def first_bytes(stream: IO[bytes]) -> bytes:
 
 
 def decompressed(stream: IO[bytes], layers: int = MAX_LAYERS) -> IO[bytes]:
-    """The stream itself, if it is not compressed. Nothing is decompressed until it is read."""
+    """Return a stream of the decompressed contents, or the stream itself if it is not compressed.
+
+    The contents are decompressed only as they are read.
+    """
     for _ in range(layers):
         start = first_bytes(stream)
         if start.startswith(GZIP):
@@ -40,7 +43,7 @@ def decompressed(stream: IO[bytes], layers: int = MAX_LAYERS) -> IO[bytes]:
 
 @contextmanager
 def spooled(stream: IO[bytes], expected_bytes: int = 0) -> Iterator[IO[bytes]]:
-    """A copy of the rest of a stream, in which seeking is cheap."""
+    """Copy the rest of a stream to memory or a temporary file, in which seeking is cheap."""
     # A file of the expected size is read in one piece, which spares copying it.
     wanted_bytes = expected_bytes + 1 if expected_bytes < IN_MEMORY_BYTES else 1
     start = stream.read(wanted_bytes)

@@ -1,4 +1,7 @@
-"""Numbers in a name that only count files. One name cannot show that; its neighbours can."""
+"""Finds counters: the numbers in file names that only count the files.
+
+One name cannot show that a number is a counter, so the names of neighbouring files are compared.
+"""
 
 import re
 from collections import defaultdict
@@ -11,16 +14,19 @@ from classifier.readers.dates import find_stamp
 from classifier.readers.names import parse_name, plain_stem
 
 NUMBER = re.compile(r"(?<!\d)\d{3,6}(?!\d)")
-Slot = tuple[str, int]  # a name with its digits taken out, and which of its numbers
-# So many counters, picked at random, would all be possible times of day less than once in 100.
+# One position in a family of names: the name with its digits removed, and the number's index.
+Slot = tuple[str, int]
+# The chance that this many random counters are all possible times of day is under 1 in 100.
 ENOUGH_TIMES = 10
 MAX_STEP_MIN = 60
 
 
 class Counters:
-    """Otherwise frame 0557 would be a green filter's, and frame 0012 taken at 00:12.
+    """Learns from a set of names which of their numbers are counters.
 
-    Four bare digits after a date are hours and minutes only where the names show that they are.
+    Without this, frame 0557 would be read as taken through a green filter, and frame 0012 as
+    taken at 00:12. Four digits after a date are read as hours and minutes only if something marks
+    them as a time, or the names together show that they are one.
     """
 
     def __init__(self, names: Iterable[str]) -> None:
@@ -31,7 +37,7 @@ class Counters:
             for slot, number in _numbers(name):
                 values[slot].add(int(number[0]))
                 widths[slot] = len(number[0])
-                if len(number[0]) == 4 and (time := _as_bare_clock(number)):
+                if len(number[0]) == 4 and (time := _unmarked_time(number)):
                     times[slot].add(time)
         runs = {
             slot: own for slot, own in values.items() if any({n + 1, n + 2} <= own for n in own)
@@ -40,7 +46,8 @@ class Counters:
         self.clocks = {
             slot
             for slot, own in times.items()
-            if all(n % 100 < 60 and n < 2400 for n in values[slot]) and _tick(sorted(own))
+            if all(n % 100 < 60 and n < 2400 for n in values[slot])
+            and _advances_like_a_clock(sorted(own))
         }
         # Six digits are a clock unless they count on to 60, or stay in the first minute of the day.
         self.long_slots = {
@@ -50,7 +57,7 @@ class Counters:
         }
 
     def without(self, path: str) -> str:
-        """A name that tells the same, less its counters and any number that may be one."""
+        """Return the path with `#` in place of each counter, and of any number that may be one."""
         numbers = _numbers(path)
         if not numbers or is_a_networks(path):
             return path
@@ -60,15 +67,15 @@ class Counters:
             if not start <= number.start() < end:
                 counts = slot in self.slots
             elif len(number[0]) == 6:
-                counts = slot in self.long_slots and bool(_as_bare_clock(number))
+                counts = slot in self.long_slots and bool(_unmarked_time(number))
             else:
-                counts = slot not in self.clocks and bool(_as_bare_clock(number))
+                counts = slot not in self.clocks and bool(_unmarked_time(number))
             if counts:
                 stem = f"{stem[: number.start()]}#{stem[number.end() :]}"
         return path if stem == whole else "/".join([*path.split("/")[:-1], stem])
 
 
-def _as_bare_clock(number: re.Match[str]) -> datetime | None:
+def _unmarked_time(number: re.Match[str]) -> datetime | None:
     """Return the time that this number gives, unless a T, a zone or p.m. marks it as a clock."""
     stamp = find_stamp(number.string)
     if not stamp or stamp.span[1] != number.end():
@@ -78,8 +85,8 @@ def _as_bare_clock(number: re.Match[str]) -> datetime | None:
     return None if marked or number[0] not in (f"{time:%H%M}", f"{time:%H%M%S}") else time
 
 
-def _tick(times: list[datetime]) -> bool:
-    """Whether these times, in order, step as a clock does and a counter would not."""
+def _advances_like_a_clock(times: list[datetime]) -> bool:
+    """Return whether these sorted times advance as a clock does and a counter would not."""
     pairs = list(pairwise(times))
     steps_min = [(later - time) // timedelta(minutes=1) for time, later in pairs]
     if not pairs:

@@ -1,4 +1,4 @@
-"""The whole files in a zip that has lost its directory, which is at its end."""
+"""Recovers the whole files from a zip that has lost the directory at its end."""
 
 import os
 import struct
@@ -21,7 +21,7 @@ READ_BYTES = 64 << 10
 
 
 def whole_files(stream: IO[bytes], spend: Callable[[int, int], None]) -> list[zipfile.ZipInfo]:
-    """List them, telling `spend` the count and size of each so that it can stop the search."""
+    """List the whole files. `spend(1, size)` is called for each, and may raise to end the list."""
     infos = []
     with suppress(EOFError, zlib.error):
         for info in _walk(stream):
@@ -31,13 +31,13 @@ def whole_files(stream: IO[bytes], spend: Callable[[int, int], None]) -> list[zi
 
 
 def problem_of(stream: IO[bytes]) -> str:
-    """A zip that still ends in its closing record was not cut off."""
+    """Return DAMAGED if the zip still ends in its closing record, and CUT_OFF if it does not."""
     stream.seek(max(0, stream.seek(0, os.SEEK_END) - END_RECORD_BYTES))
     return DAMAGED if stream.read(len(END_MARK)) == END_MARK else CUT_OFF
 
 
 def _walk(stream: IO[bytes]) -> Iterator[zipfile.ZipInfo]:
-    """Walk the files' own headers. Each `header_offset` is where that file's data starts."""
+    """Yield the files from their own headers. Here `header_offset` is where the data starts."""
     end, place = stream.seek(0, os.SEEK_END), 0
     while place + FILE_HEADER.size <= end:
         stream.seek(place)
@@ -67,13 +67,13 @@ def _walk(stream: IO[bytes]) -> Iterator[zipfile.ZipInfo]:
 
 
 def open_file(stream: IO[bytes], info: zipfile.ZipInfo) -> IO[bytes]:
-    """Reading it to its end verifies its checksum."""
+    """Open a file that `whole_files` listed. Reading it to its end verifies its checksum."""
     stream.seek(info.header_offset)
     return cast(IO[bytes], zipfile.ZipExtFile(stream, "r", info))
 
 
 def _inflated_size(stream: IO[bytes]) -> int:
-    """Leave the stream just after the compressed data."""
+    """Return a file's decompressed size, and leave the stream just after its compressed data."""
     codec, size_bytes = zlib.decompressobj(-zlib.MAX_WBITS), 0
     while not codec.eof:
         data = codec.unconsumed_tail or stream.read(READ_BYTES)

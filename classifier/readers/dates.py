@@ -1,4 +1,4 @@
-"""Times in ordinary spellings. Where a date can be read in two ways, both are given."""
+"""Finds dates and times in text. If a date can be read in several ways, each is returned."""
 
 import re
 from contextlib import suppress
@@ -13,7 +13,8 @@ _YEAR = r"(?P<y>(?:19|20)\d\d)"
 _MONTH = rf"(?P<m>{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?(?![a-z])"
 _GAP = r"[-_., ]{0,2}"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
-# Dates that nobody reads in two ways, and then those with fields a, b and c in some order.
+# Unambiguous dates come first. In the ambiguous ones, the fields a, b and c are the day, month and
+# year in an unknown order.
 _DATES = (
     rf"{_YEAR}(?P<mark>[-_. ]?)(?P<m>\d\d)(?P=mark)(?P<d>\d\d)",
     rf"{_YEAR}(?P<mark>[-_.])(?P<m>\d\d?)(?P=mark)(?P<d>\d\d?)(?!\d)",
@@ -26,23 +27,24 @@ _DATES = (
     rf"(?P<a>\d\d)(?P<mark>[-_.]?)(?P<b>\d\d|{'|'.join(MONTHS)})(?P=mark)(?P<c>\d\d)"
     r"(?=[-_ t]\d\d[-_:.h]?\d\d[-_:.m]?\d\d)",
 )
-_HALF = r"(?<![a-z])[ap](?:\.\s?)?m(?![a-z])\.?|上午|下午|午前|午後|오전|오후"
+_AM_OR_PM = r"(?<![a-z])[ap](?:\.\s?)?m(?![a-z])\.?|上午|下午|午前|午後|오전|오후"
 _AFTERNOON = ("p", "下午", "午後", "오후")
 _CLOCK = (
-    rf"(?:[-_.,\st]{{0,3}}|\sat\s)(?:(?P<half_before>{_HALF})[-_\s]?)?"
+    rf"(?:[-_.,\st]{{0,3}}|\sat\s)(?:(?P<half_before>{_AM_OR_PM})[-_\s]?)?"
     r"(?P<hour>\d\d|(?<!\d)\d(?=[-_:.h]\d\d(?!\d)))(?P<clock_mark>[-_:.h]?)(?P<minute>\d\d)"
     # In `0104_30s` the 30 is an exposure.
     r"(?:(?!(?<=\d{4})[-_]\d+m?s(?![a-z]))(?:[-_:.m]|min)?(?P<second>\d\d|(?<=[:.])\d)"
     r"(?:[.,]?(?P<fraction>(?<=[.,])\d{1,9}|\d{3}))?s?)?(?!\d)"
-    rf"(?:[-_.,\s]{{0,2}}(?P<half>{_HALF}))?"
+    rf"(?:[-_.,\s]{{0,2}}(?P<half>{_AM_OR_PM}))?"
     r"(?:(?P<utc>z|[-_.\s]?(?:utc?|gmt))(?![a-z]|[_\s]?[+\u2212]\s?\d|\s?-\s?\d)"
-    # Not -0500, which could as well be a counter, an exposure or a filter.
+    # -0500 is not read as an offset, because it could be a counter, an exposure or a filter.
     r"|(?P<offset>\+[01]\d(?::?[0-5]\d)?|-[01]\d:[0-5]\d)(?![-_:.]?(?:30|45)(?!\d)|\d))?"
 )
-# Only abbreviations with one meaning, and unlike a station's code. CST and IST have three each.
+# These abbreviations have one meaning and do not look like a station's code. CST and IST are left
+# out, because each has three meanings.
 ZONES_BY_HOURS = {1: "cet", 2: "cest eet", 3: "eest", 9: "jst", -8: "akdt", -9: "akst"}
 HOURS_BY_ZONE = {zone: hours for hours, zones in ZONES_BY_HOURS.items() for zone in zones.split()}
-# These follow a stamp without being part of it, so their words still tell cameras apart.
+# A zone in words is left outside the stamp's span, so that it still helps to tell cameras apart.
 ZONE_IN_WORDS = re.compile(
     rf"[-_\s(]{{0,2}}(?:(?P<abbreviation>{'|'.join(HOURS_BY_ZONE)})(?![a-z]|[-+]\d)"
     r"|(?:utc?|gmt)(?:[_\s]?(?P<east>\+)|\s?[-\u2212])\s?(?P<hours>1[0-4]|0[1-9]|00(?=00|:00)|\d)"
@@ -53,7 +55,7 @@ SPELLINGS = [re.compile(rf"(?<!\d){day}{_CLOCK}") for day in _DATES]
 
 @dataclass(frozen=True)
 class Stamp:
-    span: tuple[int, int]  # in the text
+    span: tuple[int, int]  # where the stamp starts and ends in the text
     time_by_order: dict[str, datetime]  # only the orders that give a possible date
 
     @property
@@ -63,34 +65,34 @@ class Stamp:
 
 
 def find_stamp(text: str) -> Stamp | None:
-    """`text` is in lower case. A time is naive unless a zone follows it."""
+    """Find a date and time in lower-case text. The time is naive unless a zone follows it."""
     for place, spelling in enumerate(SPELLINGS):
         if match := spelling.search(text):
-            if _leaves_a_half_unread(match):
+            if _has_unread_am_or_pm(match):
                 return None
             if times := _readings(match.groupdict() | {"zone": _zone(match)}):
                 return Stamp(match.span(), times)
-            # An impossible 2024-13-01 must not be bent into some other spelling.
+            # An impossible 2024-13-01 must not be read as some other spelling.
             if place == 0 and match["mark"]:
                 break
     return None
 
 
 def from_unix(seconds: Any) -> datetime | None:
-    """None for a missing or fill value."""
+    """Convert Unix seconds to a time. Return None for a missing value or a fill value."""
     try:
         return datetime.fromtimestamp(float(seconds), UTC) if float(seconds) > 0 else None
     except (TypeError, ValueError, OverflowError, OSError):
         return None
 
 
-def _leaves_a_half_unread(match: re.Match[str]) -> bool:
-    """Whether an a.m. or p.m. that stands apart from the clock would change its hour."""
+def _has_unread_am_or_pm(match: re.Match[str]) -> bool:
+    """Return whether an a.m. or p.m. elsewhere in the text would change the time's hour."""
     if match["half"] or match["half_before"]:
         return False
     # Before `20240605_010404`, PM is more likely a station's code.
     text, hour = match.string[0 if match["clock_mark"] else match.end() :], int(match["hour"])
-    halves = re.findall(_HALF, text)
+    halves = re.findall(_AM_OR_PM, text)
     return any(0 < hour < 12 if half.startswith(_AFTERNOON) else hour == 12 for half in halves)
 
 

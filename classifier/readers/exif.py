@@ -1,4 +1,4 @@
-"""The exposure's time in EXIF tags, which JPEG, PNG and TIFF may all carry."""
+"""Reads the exposure's time from EXIF tags, which JPEG, PNG and TIFF may all carry."""
 
 import re
 from collections.abc import Mapping
@@ -12,13 +12,13 @@ def time_in_block(block: bytes | None) -> datetime | None:
     try:
         exif.load(block or b"")
         tags = exif.get_ifd(ExifTags.IFD.Exif)
-    except (SyntaxError, OSError, ValueError):  # the pixels may be whole all the same
+    except (SyntaxError, OSError, ValueError):  # the pixels may still be readable
         return None
     return time_in_tags({ExifTags.TAGS.get(number, ""): value for number, value in tags.items()})
 
 
 def time_in_tags(tags: Mapping[str, object]) -> datetime | None:
-    """Not from `DateTime`, which is when the file was last changed."""
+    """Return the time in `DateTimeOriginal`. `DateTime` only says when the file last changed."""
     text = {name.lower(): str(value).strip("\0 :") for name, value in tags.items()}
     stamp = text.get("datetimeoriginal", "").replace(":", "-", 2)
     fraction = text.get("subsectimeoriginal", "")

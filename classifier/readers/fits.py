@@ -1,4 +1,4 @@
-"""FITS, as DASC and general astronomy software write it."""
+"""Reads FITS, as DASC and general astronomy software write it."""
 
 import os
 import re
@@ -28,15 +28,15 @@ PLACE_KEYS = (("SITELAT", "SITELONG"), ("LAT-OBS", "LONG-OBS"), ("OBSLAT", "OBSL
 Header = dict[str, Any]
 
 
-class _Borrowed:
-    """Hides `close`, since astropy closes what it is given."""
+class _UnclosableStream:
+    """Wraps a stream to hide its `close`, because astropy closes any stream that it is given."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self.read, self.seek, self.tell = stream.read, stream.seek, stream.tell
 
 
 def decode(stream: IO[bytes], first: int, name: NameFacts | None = None) -> Iterator[RawFrame]:
-    """The file's name helps to tell the zone of times that state none."""
+    """Yield the frames from `first` on. `name` helps to find the time zone if no header has it."""
     return islice(_frames(stream, name or NameFacts()), first, None)
 
 
@@ -47,7 +47,7 @@ def _frames(stream: IO[bytes], name: NameFacts) -> Iterator[RawFrame]:
         time, origin, presumed = time_in(header), _origin(header), False
         if not place:
             zone = zone_of(header, name, bool(origin.network or name.origin.network))
-        elif time is None:  # a mask, or the errors of the picture before it
+        elif time is None:  # an undated extension is a mask, or the previous picture's errors
             continue
         if time and not time.tzinfo and zone is not Zone.UNKNOWN:
             time, presumed = time.replace(tzinfo=UTC), zone is Zone.PRESUMED_UT
@@ -86,17 +86,17 @@ def _units(stream: IO[bytes], size_bytes: int) -> tuple[list[Any], type[Exceptio
     units: list[Any] = []
     end = 0
     with warnings.catch_warnings(action="ignore"):  # cameras bend the standard in harmless ways
-        file = fits.open(_Borrowed(stream), memmap=False, ignore_missing_end=True)
+        file = fits.open(_UnclosableStream(stream), memmap=False, ignore_missing_end=True)
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
             for unit in file:
                 place = unit.fileinfo()
-                if place["datSpan"] < 0:  # astropy would go round in circles
+                if place["datSpan"] < 0:  # astropy would loop for ever
                     return units, DamagedError
                 if _stored_share(unit, size_bytes) < 1:
                     return [*units, unit], EOFError
                 units.append(unit)
                 end = place["datLoc"] + place["datSpan"]
-    # astropy takes a header that it cannot read for the end of the file.
+    # astropy mistakes a header that it cannot read for the end of the file.
     stream.seek(end)
     rest = stream.read(len(EXTENSION_MARK))
     return units, ValueError if rest and EXTENSION_MARK.startswith(rest) else None
@@ -106,13 +106,13 @@ def _stored_share(unit: Any, size_bytes: int) -> Fraction:
     """Return how much of a unit's data is in the file. The padding after it may be missing."""
     place = unit.fileinfo()
     stored_bytes = max(0, size_bytes - place["datLoc"])
-    if hasattr(unit, "compression_type"):  # its tiles are of use only if all are there
+    if hasattr(unit, "compression_type"):  # a compressed image needs all of its tiles
         return Fraction(stored_bytes > place["datSpan"] - BLOCK_BYTES)
     return min(Fraction(1), Fraction(stored_bytes, unit.size)) if unit.size else Fraction(1)
 
 
 def _pictures(units: list[Any]) -> list[tuple[Any, Header]]:
-    """Each image with its header. The first also inherits the time in the file's own header."""
+    """Return each image with its header. Only the first inherits the primary header's time."""
     with warnings.catch_warnings(action="ignore"):
         shared = _values(units[0].header)
         pictures = [(u, _values(u.header)) for u in units if u.is_image and len(u.shape) > 1]
@@ -145,7 +145,7 @@ def _origin(header: Header) -> Origin:
 
 
 def _degrees(value: object) -> object:
-    """From `-22 42 11` too."""
+    """Convert an angle such as `-22 42 11` to degrees. Return any other value unchanged."""
     if parts := re.fullmatch(r"([-+]?)(\d+)[ :](\d+)[ :](\d+\.?\d*)", str(value).strip()):
         size = int(parts[2]) + int(parts[3]) / 60 + float(parts[4]) / 3600
         return -size if parts[1] == "-" else size

@@ -1,4 +1,4 @@
-"""The time in a FITS header, and how well its zone is known."""
+"""Reads the time in a FITS header, and judges how well its zone is known."""
 
 import re
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from typing import Any
 
 from classifier.readers.names import NameFacts
 
-DATE_KEYS = ("DATE-OBS", "DATE_OBS", "DATE-BEG", "OBSDATE")  # not DATE: that is the file's
+DATE_KEYS = ("DATE-OBS", "DATE_OBS", "DATE-BEG", "OBSDATE")  # DATE is when the file was written
 UT_CLOCK_KEYS = ("UTSTART", "UT-START", "UTC", "UT")
 CLOCK_KEYS = ("OBSSTART", "TIME-OBS", "TIME_OBS", *UT_CLOCK_KEYS, "TIME")
 MJD_ZERO = datetime(1858, 11, 17)
@@ -24,7 +24,7 @@ Header = Mapping[str, Any]
 
 
 class Zone(Enum):
-    """What a file's times are on, where its header does not say."""
+    """The time zone of a file's times, where its header does not state one."""
 
     UT = auto()
     PRESUMED_UT = auto()  # only because the FITS standard says so
@@ -46,21 +46,25 @@ def time_in(header: Header) -> datetime | None:
     return time.replace(tzinfo=UTC) if on_ut else time
 
 
-def zone_of(header: Header, name: NameFacts, is_a_networks: bool) -> Zone:
+def zone_of(header: Header, name: NameFacts, from_a_network: bool) -> Zone:
     """Judge a file's zone from its first picture's header and from its name."""
     time = time_in(header)
     if time is None:
-        return Zone.UT if is_a_networks else Zone.PRESUMED_UT
+        return Zone.UT if from_a_network else Zone.PRESUMED_UT
     if time.tzinfo:
         return Zone.UNKNOWN if time.utcoffset() else Zone.UT
-    if _scale(header) or any(_a_zone_apart(time, other) for other in _ut_clocks(header, time)):
+    if _scale(header) or any(
+        _differ_by_a_time_zone(time, other) for other in _ut_clocks(header, time)
+    ):
         return Zone.UNKNOWN
-    if is_a_networks:
+    if from_a_network:
         return Zone.UT
     if name.time and name.time.tzinfo:
         in_ut = name.time.astimezone(UTC).replace(tzinfo=None)
-        return Zone.UNKNOWN if _a_zone_apart(time, in_ut) else Zone.UT
-    if name.time and _a_zone_apart(time, name.time):  # the name is local, so the header is not
+        return Zone.UNKNOWN if _differ_by_a_time_zone(time, in_ut) else Zone.UT
+    if name.time and _differ_by_a_time_zone(
+        time, name.time
+    ):  # the name is local, so the header is not
         return Zone.UT
     writers = {str(header.get(key, "")).strip().lower() for key in ("INSTRUME", "TELESCOP")}
     return Zone.UNKNOWN if writers & INDI_ALLSKY_WORDS else Zone.PRESUMED_UT
@@ -89,7 +93,7 @@ def _mjd_time(header: Header) -> datetime | None:
 
 
 def _ut_clocks(header: Header, near: datetime) -> list[datetime]:
-    """Return what the keywords that are on UT by their names say, as naive times."""
+    """Return, as naive times, the values of the keywords that are in UT by definition."""
     same_day = {**header, DATE_KEYS[0]: near.date().isoformat()}
     clock = _written_time(same_day, UT_CLOCK_KEYS)
     if clock:  # it has no date of its own, so it is put on the nearest day
@@ -109,7 +113,7 @@ def _same_clock(one: datetime, other: datetime) -> bool:
     return abs((one - other).total_seconds()) <= SLACK_S
 
 
-def _a_zone_apart(one: datetime, other: datetime) -> bool:
+def _differ_by_a_time_zone(one: datetime, other: datetime) -> bool:
     apart_s = abs((one - other).total_seconds())
     offset_s = round(apart_s / QUARTER_HOUR_S) * QUARTER_HOUR_S
     return HOUR_S <= offset_s <= 14 * HOUR_S and abs(apart_s - offset_s) <= SLACK_S

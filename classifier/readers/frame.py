@@ -1,4 +1,4 @@
-"""What every reader returns."""
+"""The types that every reader returns."""
 
 import re
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from classifier.readers.stations import known_stations
 
 @dataclass(frozen=True)
 class Origin:
-    """What a name or a header says about the camera. Empty where it does not say."""
+    """What a name or a header says about the camera. Unknown fields are empty or None."""
 
     network: str = ""
     station: str = ""
@@ -23,10 +23,11 @@ class Origin:
     filter_note: str = ""  # a header's word for a filter, where it names no wavelength
 
     def over(self, fallback: "Origin") -> "Origin":
+        """Return a copy whose unknown fields are filled in from `fallback`."""
         return replace(fallback, **{k: v for k, v in vars(self).items() if v not in ("", None)})
 
     def at(self, latitude: Any, longitude: Any) -> "Origin":
-        """With a header's coordinates, if they make sense."""
+        """Return a copy with these coordinates, or this origin itself if they are not valid."""
         try:
             latitude_deg, longitude_deg = float(latitude), float(longitude)
         except (TypeError, ValueError):
@@ -39,7 +40,7 @@ class Origin:
 
     @property
     def place_deg(self) -> tuple[float, float] | None:
-        """Latitude and longitude: the header's, or else those of the built-in station."""
+        """The latitude and longitude from the header, or else from the built-in stations."""
         if self.latitude_deg is not None and self.longitude_deg is not None:
             return self.latitude_deg, self.longitude_deg
         station = known_stations().get(self.station)
@@ -51,16 +52,16 @@ class RawFrame:
     pixels: Array  # (H, W) or (H, W, 3), in stored order and stored counts
     time: datetime | None = None  # exposure start; naive where the clock's zone is not known
     origin: Origin = field(default_factory=Origin)
-    index: int = 0  # in its file
+    index: int = 0  # the frame's position in its file
     dark: bool = False
-    # Without a time: what a name such as 05-06-2024 means, under each order of day and month.
+    # For an ambiguous date such as 05-06-2024, `time` is None and this has each possible reading.
     time_by_order: Mapping[str, datetime] = field(default_factory=dict)
-    # The time is given as UT only because the FITS standard says so. A user's clock zone wins.
+    # True if the time is UT only because the FITS standard says so. A user's zone overrides it.
     zone_presumed: bool = False
 
 
 def identifier(value: object) -> str:
-    """A header's name for a site or an imager; nothing if it is free text."""
+    """Return a header's code for a site or an imager, or an empty string if it is free text."""
     text = str(value or "").strip()
     return text if re.fullmatch(r"[\w-]{1,16}", text, re.ASCII) else ""
 

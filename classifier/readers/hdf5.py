@@ -1,4 +1,4 @@
-"""HDF5, as TREx RGB, SMILE and MANGO write it."""
+"""Reads HDF5, as TREx RGB, SMILE and MANGO write it."""
 
 import math
 from collections import Counter
@@ -16,18 +16,18 @@ NAME = "HDF5"
 SIGNATURES = (b"\x89HDF\r\n\x1a\n",)
 BLOCK_BYTES = 64 << 20
 MAX_CHUNK_BYTES = 1 << 30
-OUTSIDE = "this HDF5 file links to data elsewhere, which is not followed"
+LINKS_OUTSIDE = "this HDF5 file links to data elsewhere, which is not followed"
 
 
 def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
     import h5py  # slow to import
 
     with h5py.File(stream, "r") as file:
-        if (images := _inside(file, "data/images")) is not None:
+        if (images := _item_at(file, "data/images")) is not None:
             yield from _calgary_frames(file, images, first)
-        elif (image := _inside(file, "image")) is not None:
+        elif (image := _item_at(file, "image")) is not None:
             yield from [_mango_frame(image)][first:]
-        elif _inside(file, "ImageData") is not None:
+        elif _item_at(file, "ImageData") is not None:
             raise UnreadableFileError(
                 "MANGO's level 1 files are unwarped, no longer fisheye; bring the raw .hdf5 files"
             )
@@ -35,8 +35,11 @@ def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
             raise UnreadableFileError("this HDF5 file has neither /data/images nor /image")
 
 
-def _inside(group: Any, path: str) -> Any:
-    """What lies at that path, if anything. A file could point at any other on this machine."""
+def _item_at(group: Any, path: str) -> Any:
+    """Return the group or data set at this path, or None if there is none.
+
+    Links are refused, because they could point at any other file on this machine.
+    """
     import h5py
 
     for name in path.split("/"):
@@ -44,20 +47,20 @@ def _inside(group: Any, path: str) -> Any:
         if link is None:
             return None
         if not isinstance(link, h5py.HardLink):
-            raise UnreadableFileError(OUTSIDE)
+            raise UnreadableFileError(LINKS_OUTSIDE)
         group = group[name]
     if isinstance(group, h5py.Dataset):
         if group.external or group.is_virtual:
-            raise UnreadableFileError(OUTSIDE)
+            raise UnreadableFileError(LINKS_OUTSIDE)
         if math.prod(group.chunks or ()) * group.dtype.itemsize > MAX_CHUNK_BYTES:
             raise UnreadableFileError("this HDF5 file is stored in chunks of more than 1 GiB")
     return group
 
 
 def _calgary_frames(file: Any, images: Any, first: int) -> Iterator[RawFrame]:
-    """Time is the last axis, and a file of one frame has none."""
+    """Yield a Calgary file's frames. Time is the last axis, which a one-frame file may lack."""
     check_size(*images.shape[:2])
-    stamps = _inside(file, "data/timestamp")
+    stamps = _item_at(file, "data/timestamp")
     check_contents(images.nbytes, 1 if stamps is None else stamps.size)
     times = [] if stamps is None else [calgary.time_in(_text(s)) for s in np.ravel(stamps[()])]
     has_time_axis = images.ndim == 4 or (images.ndim == 3 and images.shape[2] == len(times))
@@ -65,9 +68,9 @@ def _calgary_frames(file: Any, images: Any, first: int) -> Iterator[RawFrame]:
     count = images.shape[-1] if has_time_axis else 1
     if math.prod(frame_shape[2:]) > 4:
         raise UnreadableFileError("/data/images holds neither grey nor colour pictures")
-    details = _inside(file, "metadata/file")
+    details = _item_at(file, "metadata/file")
     origin = calgary.origin_in({} if details is None else _attributes(details))
-    # In blocks: a compressed chunk holds a part of every frame.
+    # Read many frames at a time, because a compressed chunk holds a part of every frame.
     step = max(1, BLOCK_BYTES // (math.prod(frame_shape) * images.dtype.itemsize))
     written = _written_frames(images, count)
     for start in range(first, written, step):
@@ -117,6 +120,6 @@ def _attributes(item: Any) -> dict[str, str]:
 
 
 def _text(value: Any) -> str:
-    """Some writers wrap each value in an array."""
+    """Return an attribute's value as text. Some writers wrap each value in an array."""
     value = next(iter(np.ravel(value).tolist()), "")
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)

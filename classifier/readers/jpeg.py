@@ -1,4 +1,4 @@
-"""JPEG. The EXIF orientation is ignored: a camera that points straight up sets it at random."""
+"""Reads JPEG. The EXIF orientation is ignored, because a camera pointing up sets it at random."""
 
 import os
 import warnings
@@ -21,8 +21,8 @@ PADDING = bytes(64)
 
 
 def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
-    # Image.open would refuse a large picture with words of its own.
-    with warnings.catch_warnings(action="ignore"):  # of a malformed list of further pictures
+    # Image.open would refuse a large picture with Pillow's error message instead of ours.
+    with warnings.catch_warnings(action="ignore"):  # Pillow warns of a malformed MPO index
         image = JpegImagePlugin.jpeg_factory(stream)
     with image:
         check_size(image.height, image.width)
@@ -33,7 +33,7 @@ def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
 
 
 def _check_for_padding(stream: IO[bytes]) -> None:
-    """A file that was cut off and filled up with zeros would decode without complaint."""
+    """Raise EOFError if the file was cut off and padded with zeros, which Pillow would accept."""
     stream.seek(max(0, stream.seek(0, os.SEEK_END) - len(PADDING)))
     if stream.read() == PADDING:
         stream.seek(0)
@@ -43,7 +43,10 @@ def _check_for_padding(stream: IO[bytes]) -> None:
 
 
 def _seek_to_each_frame(image: Any) -> Iterator[None]:
-    """An MPO file holds further pictures. Previews and a phone's gain maps are not frames."""
+    """Move the image to each of its frames in turn.
+
+    An MPO file holds several pictures. Its previews and a phone's gain maps are skipped.
+    """
     form = image.size, image.mode
     yield
     for index in range(1, getattr(image, "n_frames", 1)):

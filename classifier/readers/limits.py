@@ -1,4 +1,7 @@
-"""How much is read. Each is checked on a header's word where there is one, before the work."""
+"""The limits on how much is read, and the errors that readers raise.
+
+Where a header states a size, a file that is over a limit is refused before it is decoded.
+"""
 
 import errno
 
@@ -17,7 +20,7 @@ CUT_OFF, DAMAGED = "cut off", "damaged"
 
 
 class UnreadableFileError(ValueError):
-    """The message is for the file's owner, and follows the file's name."""
+    """A file cannot be read. The message is shown to the file's owner, after the file's name."""
 
 
 class DamagedError(ValueError):
@@ -32,7 +35,7 @@ def problem_of(error: BaseException) -> str:
 
 
 def is_machine_fault(error: BaseException) -> bool:
-    """A full or failing disk must not be blamed on the file that was being read."""
+    """Return whether the machine is at fault, as with a full disk, and not the file being read."""
     codes = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EMFILE)
     return isinstance(error, OSError) and error.errno in codes
 
@@ -46,7 +49,7 @@ def check_size(height_px: int, width_px: int) -> None:
 
 
 def check_contents(size_bytes: int, frames: int = 1) -> None:
-    """Of one file, decompressed."""
+    """Refuse a file that has too many frames, or too many bytes once it is decompressed."""
     if size_bytes > MAX_FILE_BYTES:
         raise UnreadableFileError(FILE_TOO_LARGE)
     if frames > MAX_FILE_FRAMES:

@@ -1,4 +1,4 @@
-"""Station, filter and time from a file's name."""
+"""Reads the station, filter and time from a file's name."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -35,20 +35,20 @@ class NameFacts:
     origin: Origin = field(default_factory=Origin)
     time: datetime | None = None  # naive where the name does not tell the clock's zone
     dark: bool = False
-    time_by_order: Mapping[str, datetime] = field(default_factory=dict)  # where it is ambiguous
+    time_by_order: Mapping[str, datetime] = field(default_factory=dict)  # for an ambiguous date
 
 
 @dataclass(frozen=True)
 class Scheme:
-    """One network's names. Their clocks all run on UT."""
+    """How one network names its files. The times in these names are all in UT."""
 
-    pattern: str  # with a group `time`
-    time_format: str  # of that group's digits
+    pattern: str  # a regular expression with a group named `time`
+    time_format: str  # the strptime format of that group's digits
     origin: Callable[[re.Match[str]], Origin]
 
 
 def filter_name(text: str) -> str:
-    """One spelling for each filter: 6300, 0630, "630 nm" and O6 are all 630.0."""
+    """Return a filter's standard spelling: 6300, 0630, "630 nm" and O6 all become 630.0."""
     text = text.strip().lower()
     if number := re.fullmatch(r"(\d+(?:[.,]\d+)?)\s*(?:nm|a|å)?", text):
         wavelength = float(number[1].replace(",", "."))
@@ -65,7 +65,7 @@ def calgary_origin(site: str, imager: str, mode: str = "") -> Origin:
     network, usual_filter = CALGARY_IMAGERS.get(re.split("[^a-z]", imager.lower())[0], ("", ""))
     # A THEMIS CDF does not give the imager's number, and its frames are those of the PGM files.
     instrument = "themis" if network == "THEMIS" else imager.lower()
-    line = f"{_line_in(mode)}{' background' * bool(re.search(r'[0-9]bg', mode.lower()))}"
+    line = f"{_emission_line_in(mode)}{' background' * bool(re.search(r'[0-9]bg', mode.lower()))}"
     return Origin(network, site.upper(), instrument, usual_filter or line.strip())
 
 
@@ -117,14 +117,20 @@ DARK = re.compile(
     r"(^|/)darks?([-_ ]?frames?)?(\.[a-z0-9.]+)?/|(?<![a-z])dark(frame)?(?![a-z]|[-_ ]?sky)[^/]*$",
     re.IGNORECASE,
 )
-# In `20240310_0630_010404`, the middle is no time of day.
+# In `20240310_0630_010404`, the middle number is a filter or an exposure, not a time of day.
 BEFORE_THE_CLOCK = re.compile(r"(?<=\d\d[-_ ])(\d{4})(ms|nm)?[-_ ](?=\d{6}(?!\d))")
-# What file managers add to a copy, and extensions. The `.pm` of `1.04.04.pm.png` is none.
-TRAILER = re.compile(r"( - copy| copy| ?\(\d+\))*(\.(?![ap]m\b|utc?\b|gmt\b)[a-z][a-z0-9]{1,3})*$")
+# Matches extensions, and what file managers add to the name of a copy. The `.pm` of
+# `1.04.04.pm.png` is not an extension.
+NAME_ENDING = re.compile(
+    r"( - copy| copy| ?\(\d+\))*(\.(?![ap]m\b|utc?\b|gmt\b)[a-z][a-z0-9]{1,3})*$"
+)
 
 
 def parse_name(path: str) -> NameFacts:
-    """Raises ValueError for a network's name with an impossible date."""
+    """Return what a path says about a frame's camera and time.
+
+    Raise ValueError if the name follows a network's scheme but has an impossible date.
+    """
     name = PurePosixPath(path).name
     dark = bool(DARK.search(path))
     for scheme in SCHEMES:
@@ -132,16 +138,16 @@ def parse_name(path: str) -> NameFacts:
             return NameFacts(scheme.origin(match), _scheme_time(scheme, match["time"]), dark)
     facts = _parse_plain_name(plain_stem(name))
     folders = PurePosixPath(path.lower()).parts[-2::-1]
-    # Not a folder 0630, which could as well be June 30.
+    # A folder may name the filter, but not as 0630, which could also mean June 30.
     whole = (part for part in folders if re.fullmatch(r"oh|[1-9]\d\d\.?\d? ?(nm|a)?", part))
     origin = facts.origin.over(Origin(filter=next(filter(None, map(filter_in, whole)), "")))
     return replace(facts, origin=origin, dark=dark)
 
 
 def plain_stem(name: str) -> str:
-    """In lower case, without extensions, and with the date and the clock side by side."""
-    stem = TRAILER.sub("", name.lower())
-    if (match := BEFORE_THE_CLOCK.search(stem)) and (match[2] or _line_in(match[1])):
+    """Return the name in lower case, without extensions, and with the time next to the date."""
+    stem = NAME_ENDING.sub("", name.lower())
+    if (match := BEFORE_THE_CLOCK.search(stem)) and (match[2] or _emission_line_in(match[1])):
         return f"{stem[: match.start()]}{stem[match.end() :]} {match[0]}"
     return stem
 
@@ -157,14 +163,19 @@ def _scheme_time(scheme: Scheme, stamp: str) -> datetime:
 
 
 def _parse_plain_name(stem: str) -> NameFacts:
-    """Whatever is left when the time and counters are taken out tells cameras apart."""
+    """Parse a name that follows no network's scheme.
+
+    What remains once the time and counters are removed becomes the instrument's name.
+    """
     stamp, numbers = find_stamp(stem), []
     if stamp:
         start, end = stamp.span
-        # Before the time, an unpadded number such as 5725 or the 101 of cam101 is no counter.
+        # Before the time, an unpadded number such as 5725 or the 101 of cam101 is not a counter.
         numbers = re.findall(r"(?<!\d)[1-9]\d{2,3}(?!\d)", stem[:start])
         stem = f"{stem[:start]} {stem[end:]}"
-    instrument = "-".join([_words(stem), *(n for n in numbers if not _line_in(n))]).strip("-")[:60]
+    instrument = "-".join([_words(stem), *(n for n in numbers if not _emission_line_in(n))]).strip(
+        "-"
+    )[:60]
     if stamp is None:
         return NameFacts(Origin(instrument=instrument))
     origin = Origin(instrument=instrument, filter=filter_in(stem))
@@ -172,24 +183,27 @@ def _parse_plain_name(stem: str) -> NameFacts:
 
 
 def folder_kind(path: str) -> str:
-    """Alike for one camera's folders of different dates; unlike for `east/` and `west/`."""
+    """Describe a file's folder in a way that ignores dates.
+
+    One camera's folders of different dates give the same text, while `east/` and `west/` do not.
+    """
     folder = re.sub(r"\.(zip|tar|tgz|gz|bz2)\b", "", str(PurePosixPath(path).parent).lower())
-    return f"{_words(folder)} {_line_in(folder)}".strip()
+    return f"{_words(folder)} {_emission_line_in(folder)}".strip()
 
 
 def _words(text: str) -> str:
-    """Without dates, counters and exposure times, but with the 1 of `ccd1`."""
+    """Join the text's words, without dates, counters and exposure times. `ccd1` keeps its 1."""
     text = re.sub(r"[\d.]+m?s(?![a-z])|(?<=\d)nm", "", text)
     return "-".join(re.findall(r"[^\W\d_]+(?:\d{1,2}(?!\d))?", text))
 
 
 def filter_in(text: str) -> str:
-    """The filter that some lower-case text mentions, if any."""
-    return _line_in(text) or ("OH" if re.search(r"(?<![a-z])oh(?![a-z])", text) else "")
+    """Return the filter that some lower-case text mentions, if any."""
+    return _emission_line_in(text) or ("OH" if re.search(r"(?<![a-z])oh(?![a-z])", text) else "")
 
 
-def _line_in(text: str) -> str:
-    """The emission line that a name mentions, if any."""
+def _emission_line_in(text: str) -> str:
+    """Return the emission line that a name mentions, if any."""
     lines = {f"{line:.1f}" for line in EMISSION_LINES_NM}
     mentioned = (filter_name(number) for number in re.findall(r"(?<!\d)\d{3,4}(?!\d|ms)", text))
     return next((name for name in mentioned if name in lines), "")

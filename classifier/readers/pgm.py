@@ -1,4 +1,4 @@
-"""Binary PGM as THEMIS, REGO and TREx write it: several images end to end, with comments."""
+"""Reads binary PGM as THEMIS, REGO and TREx write it: several images end to end, with comments."""
 
 import re
 from collections.abc import Iterator
@@ -36,7 +36,10 @@ def _frames(stream: IO[bytes]) -> Iterator[RawFrame]:
 
 
 def _read_header(stream: IO[bytes]) -> tuple[list[int], dict[str, str]] | None:
-    """Parsed in order, never searched for: pixel data can look like a comment."""
+    """Read the next header's numbers and comments. Return None at the end of the file.
+
+    Headers are parsed in order and never searched for, because pixel data can look like a comment.
+    """
     words: list[bytes] = []
     comments, word = {}, b""
     for _ in range(MAX_HEADER_BYTES):

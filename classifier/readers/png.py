@@ -1,4 +1,4 @@
-"""PNG, through libpng: Pillow would cut 16-bit colour to 8 bits."""
+"""Reads PNG through libpng, because Pillow would cut 16-bit colour to 8 bits."""
 
 import struct
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
     check_size(height_px, width_px)
     frame_bytes = height_px * width_px * MAX_BYTES_A_PIXEL
     data += stream.read(frame_bytes + MAX_METADATA_BYTES)
-    count = int.from_bytes((_chunk(data, b"acTL") or b"")[:4])  # of an animation's frames
+    count = int.from_bytes((_chunk(data, b"acTL") or b"")[:4])  # the number of frames, if animated
     if count > 1:
         check_contents(count * frame_bytes, count)
         data += stream.read((count - 1) * frame_bytes)

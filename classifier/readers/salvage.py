@@ -1,7 +1,7 @@
-"""How much of a gzip or bzip2 file can be trusted, once reading it has failed.
+"""Works out how much of a gzip or bzip2 file can be trusted, once reading it has failed.
 
-A checksum comes only at the end of a compressed stream. So nothing in a damaged stream is trusted,
-while a stream that was cut off is right as far as it goes.
+The checksum comes only at the end of a compressed stream, so nothing in a damaged stream can be
+trusted. A stream that was only cut off is correct up to the cut.
 """
 
 import bz2
@@ -34,18 +34,19 @@ from classifier.readers.limits import (
 )
 
 BZIP2_END_MARK = f"{0x177245385090:048b}"
-# A sound stream may end in this many zeros. More are padding, as a stopped download leaves.
-OWN_ZEROS = 9
+# A whole stream may end in this many zeros. More are padding, as a stopped download leaves.
+MAX_TRAILING_ZEROS = 9
 MAX_DEFLATE_RATIO = 1032
-# A damaged gzip stream that seems to run out has given about the size that its trailer states.
-# The last four bytes of a cut one come this near by chance once in 16,000 files.
-NEAR_BYTES = 128 << 10
+# Damage can make a gzip stream seem to end early, but its output is then close to the size in its
+# trailer. In a file that really was cut off, the last four bytes come this close to the output's
+# size by chance in one file of 16,000.
+TRAILER_TOLERANCE_BYTES = 128 << 10
 
 
 @dataclass(frozen=True)
 class Salvage:
-    sound_bytes: int  # of the decompressed contents, from their start
-    problem: str  # CUT_OFF, DAMAGED or nothing
+    sound_bytes: int  # how many bytes at the start of the decompressed contents can be trusted
+    problem: str  # CUT_OFF, DAMAGED or an empty string
 
 
 @contextmanager
@@ -69,7 +70,7 @@ def verified(packed: IO[bytes]) -> Iterator[tuple[IO[bytes], str]]:
 def salvage(
     packed: IO[bytes], copy: IO[bytes] | None = None, max_bytes: int = MAX_FILE_BYTES
 ) -> Salvage:
-    """Measure the sound part of a compressed file's contents, and leave that part in `copy`."""
+    """Measure how much of a compressed file's contents can be trusted, and put that in `copy`."""
     inner_start = b""
     with suppress(*DAMAGE):
         inner_start = first_bytes(decompressed(packed, layers=1))
@@ -86,7 +87,7 @@ def salvage(
 def _salvage_layer(packed: IO[bytes], copy: IO[bytes] | None, max_bytes: int) -> Salvage:
     is_gzip = first_bytes(packed).startswith(GZIP)
     size_bytes, without_zeros = packed.seek(0, os.SEEK_END), _size_without_zeros(packed)
-    end = min(size_bytes, without_zeros + OWN_ZEROS)
+    end = min(size_bytes, without_zeros + MAX_TRAILING_ZEROS)
     place = given_bytes = sound_bytes = 0
     problem = ""
     try:
@@ -129,11 +130,11 @@ def _decoded_chunks(codec: Any, packed: IO[bytes], end: int) -> Iterator[bytes]:
 
 
 def _is_a_trailer(tail: bytes, is_gzip: bool, given_bytes: int) -> bool:
-    """A file that still has its trailer was not cut off, though its stream seems to run out."""
+    """Return whether a file ends in its trailer, which means that it is damaged, not cut off."""
     if not is_gzip:
         return BZIP2_END_MARK in "".join(f"{byte:08b}" for byte in tail)
     stated_bytes = int.from_bytes(tail[-4:], "little")
-    return abs(stated_bytes - given_bytes % 2**32) <= min(NEAR_BYTES, given_bytes // 2)
+    return abs(stated_bytes - given_bytes % 2**32) <= min(TRAILER_TOLERANCE_BYTES, given_bytes // 2)
 
 
 def _stated_size(packed: IO[bytes]) -> int:

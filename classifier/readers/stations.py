@@ -1,4 +1,4 @@
-"""The stations of THEMIS, REGO, DASC, Embrace and MANGO."""
+"""The built-in list of the stations of THEMIS, REGO, DASC, Embrace and MANGO."""
 
 import csv
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""TIFF, of any depth, byte order and compression. Each full-size page is a frame.
+"""Reads TIFF of any depth, byte order and compression. Each full-size page is a frame.
 
 ImageJ, MetaMorph and tifffile store a stack's pixels end to end after its first directory. The
 other directories come last or not at all, so the first one says how many frames there are.
@@ -62,7 +62,7 @@ def _planes(tiff: TiffFile) -> Iterator[tuple[TiffPage, int | None]]:
 
 
 def _pages(tiff: TiffFile) -> Iterator[TiffPage]:
-    """Yield the full-size pages. Where their chain breaks, tifffile itself only logs it."""
+    """Yield the full-size pages. Raise if their chain is broken, which tifffile would only log."""
     seen, following = set(), 0
     with suppress(tifffile.TiffFileError, struct.error):
         for found in tiff.pages:

@@ -1,4 +1,4 @@
-"""Whole nights of 630 nm airglow, with the truth about every frame."""
+"""Simulates whole nights of 630 nm airglow, and records what is really in each frame."""
 
 import math
 from dataclasses import dataclass
@@ -16,9 +16,9 @@ from classifier.sky.lens import layer_position_km, van_rhijn
 
 LAYER_HEIGHT_KM = 250.0
 NIGHT_HOURS = 8.0
-# Truth is judged inside this share of the radius: further out, nobody could tell.
+# A frame's label is judged inside this share of the radius. Further out, nobody could tell.
 JUDGED_RADIUS = 0.72
-# But a frame is surely empty only with no trace of a bubble out to here.
+# A frame is labelled empty only if it has no trace of a bubble out to this share of the radius.
 TRACE_RADIUS = 0.85
 
 
@@ -26,14 +26,14 @@ TRACE_RADIUS = 0.85
 class AirglowFrame:
     pixels: Array
     depletion: Array  # the share of airglow missing at each pixel, where cloud does not hide it
-    depth: float  # what the darkest 3% of the judged sky is missing
+    depth: float  # the share of the light that is missing in the darkest 3% of the judged sky
     has_trace: bool
     cloud_cover: float
     clutter: float  # how much the bubble-free sky varies, as a share of its brightness
 
     @property
     def label(self) -> str:
-        """`unsure` for the borderline frames that a careful labeller would skip."""
+        """The true label, or `unsure` for a borderline frame that a careful person would skip."""
         if self.cloud_cover < 0.3 and self.depth >= 0.07 + 2 * self.clutter + self.cloud_cover:
             return "event"
         if self.cloud_cover > 0.4 and self.depth < 0.08:
@@ -42,7 +42,7 @@ class AirglowFrame:
 
 
 class AirglowNight:
-    """One camera's night. Time is in hours since dusk."""
+    """One camera's night of airglow. Times are in hours since dusk."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class AirglowNight:
         moonlight: float = 0.0,
         starlight: float = 1.0,
     ) -> None:
-        """`cloud_cover` is given at even steps from dusk to dawn."""
+        """Set up the night. `cloud_cover` lists the cover at evenly spaced times, dusk to dawn."""
         self.rng, self.camera, self.bubbles, self.cloud_cover = rng, camera, bubbles, cloud_cover
         self.heavens = Heavens(rng, camera, rng.uniform(-30, 30), starlight, moonlight)
         self.weather = Weather(rng, camera)
@@ -66,7 +66,7 @@ class AirglowNight:
         self.layer_km = self.layer_km.astype(np.complex64)
         self.judged = np.abs(camera.position) < JUDGED_RADIUS
         slope_per_km = rng.exponential(3e-4) * any_direction(rng)
-        # The equatorial anomaly has two crests, and the trough between them is no bubble.
+        # The equatorial anomaly has two crests, and the trough between them is not a bubble.
         north_km = (self.layer_km * np.exp(1j * rng.normal(0, 0.3))).imag - rng.normal(0, 250)
         crest = sum(
             rng.exponential(0.5)
@@ -93,7 +93,7 @@ class AirglowNight:
 
     @classmethod
     def random(cls, rng: np.random.Generator, camera: SimulatedCamera | int) -> "AirglowNight":
-        """A new sky, over a given camera or a new one of a given size in pixels."""
+        """Make a random night. `camera` is a camera, or the size in pixels of a new random one."""
         has_bubbles = rng.random() < 0.5
         bubbles = BubbleTrain(
             rng, log_uniform(rng, 0.12, 0.9), rng.uniform(-1, 1), rng.uniform(60, 180)

@@ -1,4 +1,4 @@
-"""Whole nights at an auroral station."""
+"""Simulates whole nights at an auroral station."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,11 @@ CURTAIN_HEIGHTS_KM = np.geomspace(BASE_HEIGHT_KM, 200, 9)
 
 @dataclass(frozen=True)
 class Conditions:
-    """Brightness of each form, in units of the dark sky's; `folding` runs from 0 to 1."""
+    """What the sky shows at one moment.
+
+    `curtains` and `diffuse` are brightnesses, as multiples of the dark sky's. `folding` and
+    `cloud_cover` run from 0 to 1.
+    """
 
     curtains: float = 0.0
     folding: float = 0.0
@@ -65,7 +69,7 @@ class AuroraNight:
             place_km = self._layer_km(height_km)
             folds_km = (4 + 75 * conditions.folding) * self.folds.at(place_km + 250 * hours)
             north_km = place_km.imag + folds_km + 35 * hours
-            # Wider with distance, where the stacked layers would otherwise show as stripes.
+            # Arcs widen with distance, or the stacked layers would show there as stripes.
             width_km = self.arc_width_km * (1 + conditions.folding) + 0.05 * np.abs(place_km.imag)
             sheets = sum(
                 np.exp(-(((north_km - arc) / width_km) ** 2)) for arc in self.arcs_north_km

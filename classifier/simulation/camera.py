@@ -34,7 +34,7 @@ class SimulatedCamera:
         self.azimuth_rad = azimuth_rad.astype(np.float32)
         self.rays = unit_vectors(self.zenith_rad, self.azimuth_rad)
         disc = self.lens.disc
-        # Complex, with the rim at distance 1.
+        # Each pixel's position from the disc's centre, as a complex number. The rim is at 1.
         self.position = ((x_px - disc.x_px) + 1j * (y_px - disc.y_px)) / disc.radius_px
         self.response = (self._optics(rng) * self._open_sky(rng)).astype(np.float32)
         self.blur_px = log_uniform(rng, 0.35, 1.2) * max(1, size_px / 256)
@@ -76,7 +76,7 @@ class SimulatedCamera:
         return np.asarray(vignetting * rim * rings * dirt)
 
     def _open_sky(self, rng: np.random.Generator) -> Array:
-        """1 for sky, near 0 for trees, buildings and masts."""
+        """Return a mask that is 1 for sky, and near 0 for trees, buildings and masts."""
         radius = np.abs(self.position)
         bearing = self.position / (radius + 1e-6)
         woods = np.maximum(Texture.random(rng, 0.4, 1.6).at(bearing) + rng.uniform(-1, 0.6), 0)
@@ -91,7 +91,7 @@ class SimulatedCamera:
         return np.asarray(1 - rng.uniform(0.6, 0.98) * blocked)
 
     def _caption(self, rng: np.random.Generator) -> Array:
-        """Burnt-in text: a clock in a corner, and sometimes compass letters on the sky."""
+        """Draw burnt-in text: a caption in a corner, and sometimes compass letters on the sky."""
         size_px = self.size_px
         page = Image.new("L", (size_px, size_px))
         draw, font = ImageDraw.Draw(page), ImageFont.load_default(size_px * rng.uniform(0.04, 0.08))
@@ -105,7 +105,7 @@ class SimulatedCamera:
 
 
 def unit_vectors(zenith_rad: Array, azimuth_rad: Array) -> Array:
-    """(..., 3): east, north, up."""
+    """Return unit vectors of shape (..., 3), whose components are east, north and up."""
     sine = np.sin(zenith_rad)
     return np.stack(
         [sine * np.sin(azimuth_rad), sine * np.cos(azimuth_rad), np.cos(zenith_rad)], -1

@@ -1,4 +1,4 @@
-"""Plasma bubbles as dark, field-aligned bands on the airglow layer."""
+"""Simulates plasma bubbles as dark, field-aligned bands on the airglow layer."""
 
 from dataclasses import dataclass, replace
 
@@ -10,7 +10,7 @@ from classifier.simulation.textures import Texture, log_uniform, sigmoid
 
 @dataclass(frozen=True)
 class Depletion:
-    """One band. Positions are in a frame that drifts with the plasma: x east, y poleward."""
+    """One dark band. Its coordinates drift with the plasma: x is east and y is poleward."""
 
     x_km: float
     half_width_km: float
@@ -85,7 +85,7 @@ class BubbleTrain:
         return float(self.drift_m_s * np.exp(-hours / self.slowing_hours))
 
     def missing_share(self, layer_km: Array, hours: float) -> Array:
-        """The share of airglow missing at each complex position, east + i north."""
+        """Return the share of airglow missing at each position, given as east + i * north."""
         missing = np.zeros(layer_km.shape, np.float32)
         age_hours = hours - self.onset_hours
         if age_hours <= 0:

@@ -1,4 +1,4 @@
-"""What people and programs do to frames before a model sees them."""
+"""Imitates what people and programs do to frames before a model sees them."""
 
 import imagecodecs
 import numpy as np
@@ -11,7 +11,7 @@ from classifier.sky.disc import Disc
 
 
 def rehandle(grey: Array, rng: np.random.Generator) -> Array:
-    """A square frame as it might be after enhancing, shrinking and saving; half stay raw."""
+    """Randomly enhance, shrink and save a square frame. Half of all frames are left unchanged."""
     if rng.random() < 0.5:
         return grey
     size_px = len(grey)
@@ -27,7 +27,10 @@ def rehandle(grey: Array, rng: np.random.Generator) -> Array:
 
 
 def raise_black(grey: Array, rng: np.random.Generator) -> Array:
-    """Some frames with black set just under the sky's level, which multiplies every contrast."""
+    """In some frames, raise the black level to just under the sky's level.
+
+    This multiplies every contrast in the frame.
+    """
     if rng.random() < 0.65:
         return grey
     darkest, dim_sky = np.percentile(grey, [2, 40])
@@ -35,6 +38,6 @@ def raise_black(grey: Array, rng: np.random.Generator) -> Array:
 
 
 def misjudge(disc: Disc, rng: np.random.Generator) -> Disc:
-    """The disc as it might be found: a little off centre, a little too large or small."""
+    """Return the disc as it might be found: a little off centre, and a little large or small."""
     x_px, y_px = (disc.radius_px * rng.normal(0, 0.02, 2)).tolist()
     return Disc(disc.x_px + x_px, disc.y_px + y_px, disc.radius_px * rng.normal(0.99, 0.035))

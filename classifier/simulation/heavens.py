@@ -1,4 +1,4 @@
-"""What turns overhead: stars, the Milky Way and the Moon."""
+"""Simulates what turns overhead through the night: the stars, the Milky Way and the Moon."""
 
 import numpy as np
 from scipy import ndimage
@@ -50,7 +50,7 @@ class Heavens:
         return np.asarray(light * extinction + self.moon_glare(hours))
 
     def moon_glare(self, hours: float, haze: float = 0.0) -> Array:
-        """The Moon and the light scattered around it. `haze`, 0 to 1, spreads it as cloud does."""
+        """Return the Moon and its scattered light. `haze`, from 0 to 1, spreads it like cloud."""
         moon = self._turn(hours).apply(self.moon)
         if not self.moonlight or moon[2] < 0:
             return np.zeros_like(self.camera.zenith_rad)

@@ -1,4 +1,4 @@
-"""A labelled folder of simulated bubble nights, as one station's archive would be."""
+"""Writes a labelled folder of simulated bubble nights, like one station's archive."""
 
 import csv
 from datetime import UTC, datetime, timedelta
@@ -18,8 +18,8 @@ CADENCE_HOURS = 254 / 3600
 def write_labelled_nights(
     folder: Path, nights: int, frames_a_night: int, size_px: int, seed: int
 ) -> None:
-    """One camera, with a run of consecutive frames from each night, and `labels.csv`."""
-    rng = np.random.default_rng([seed, 1])  # a stream that the starter's seeds never enter
+    """Write a run of consecutive frames from each of one camera's nights, and `labels.csv`."""
+    rng = np.random.default_rng([seed, 1])  # no seed gives a night that the starter trained on
     camera = SimulatedCamera(rng, size_px)
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "labels.csv").open("x", newline="") as table:

@@ -1,4 +1,4 @@
-"""Skies that are easily mistaken: bubbles that look like cloud, and bands that are none."""
+"""Simulates confusing skies: bubbles that look like cloud, and dark bands that are not bubbles."""
 
 from dataclasses import replace
 
@@ -25,7 +25,7 @@ def hard_night(rng: np.random.Generator, size_px: int) -> AirglowNight:
 
 
 def _break_into_plumes(train: BubbleTrain, rng: np.random.Generator) -> None:
-    """Broad bodies that end overhead in a fan of short fingers."""
+    """Replace the bubbles with broad bodies that end overhead in a fan of short fingers."""
     model, train.depletions = train.depletions[0], []
     model = replace(model, depth=rng.uniform(0.15, 0.55), wall_sharpness=rng.uniform(1.8, 3))
     for x_km in np.arange(rng.uniform(200, 700), -2600, -rng.uniform(350, 700)):
@@ -47,7 +47,10 @@ def _break_into_plumes(train: BubbleTrain, rng: np.random.Generator) -> None:
 
 
 def _brightening(position: Array, rng: np.random.Generator) -> Array:
-    """One side of the sky brighter beyond a fairly sharp line. Just before it, it looks dark."""
+    """Return a factor that brightens one side of the sky, beyond a fairly sharp line.
+
+    By contrast, the sky just before the line looks like a dark band.
+    """
     turned = position * any_direction(rng)
     across = turned.real + rng.normal(0, 0.2) * turned.imag**2 - rng.uniform(0, 0.55)
     softness = rng.uniform(0.03, 0.12)
@@ -58,7 +61,7 @@ def _brightening(position: Array, rng: np.random.Generator) -> Array:
 
 
 def _ghosts(position: Array, rng: np.random.Generator) -> Array:
-    """Moonlight thrown about inside the lens and the dome, as discs and arcs."""
+    """Return a factor that adds discs and arcs of moonlight, reflected in the lens and dome."""
     light = np.ones(position.shape)
     for _ in range(rng.integers(1, 6)):
         from_ring = np.abs(position - rng.uniform(0, 0.6) * any_direction(rng)) - log_uniform(

@@ -26,7 +26,7 @@ def sigmoid(x: Array) -> Array:
 
 @dataclass(frozen=True)
 class Texture:
-    """A field over the complex plane with mean 0 and deviation 1."""
+    """A random pattern over the complex plane, with mean 0 and standard deviation 1."""
 
     tile: Array
     feature_size: float
@@ -38,7 +38,7 @@ class Texture:
     def random(
         cls, rng: np.random.Generator, feature_size: float, slope: float, elongation: float = 1.0
     ) -> "Texture":
-        """`slope` is the spectrum's: 1.2 is ragged and 3 is smooth."""
+        """Make a random texture. `slope` is its spectral slope: 1.2 is ragged and 3 is smooth."""
         tile = _tile(round(slope, 1), int(rng.integers(TILES_PER_SLOPE)))
         return cls(
             tile, feature_size, any_direction(rng), complex(*rng.uniform(0, TILE_PX, 2)), elongation

@@ -1,4 +1,4 @@
-"""What happens below the airglow: cloud, town lights and twilight."""
+"""Simulates what lies below the airglow: cloud, town lights and twilight."""
 
 import numpy as np
 from scipy.special import ndtri
@@ -11,7 +11,7 @@ from classifier.simulation.textures import Texture, any_direction, log_uniform, 
 class Weather:
     def __init__(self, rng: np.random.Generator, camera: SimulatedCamera) -> None:
         self.camera = camera
-        # A cloud deck, in units of its own height, drawn in towards the horizon.
+        # Where each ray meets the cloud deck, in deck heights. Distances shrink near the horizon.
         distance = np.sin(camera.zenith_rad) / (np.cos(camera.zenith_rad) + rng.uniform(0.1, 0.5))
         self.deck = distance * np.exp(1j * camera.azimuth_rad)
         size, elongation = log_uniform(rng, 0.25, 1.6), log_uniform(rng, 1, 2.3)
@@ -30,7 +30,7 @@ class Weather:
         self.dusk = self._glow(rng, rng.uniform(0.4, 1.5), rng.uniform(0.25, 0.8))
 
     def cloud(self, hours: float, cover: float) -> Array:
-        """1 where there is cloud, over about `cover` of the sky."""
+        """Return a mask that is 1 where there is cloud, over about the share `cover` of the sky."""
         if cover <= 0:
             return np.zeros_like(self.camera.zenith_rad)
         shapes = self.shapes.at(self.deck + self.wind_per_hour * hours)
@@ -39,7 +39,7 @@ class Weather:
     def seen_from_ground(
         self, sky: Array, cloud: Array, hours: float, lighting: Array | float = 0.0
     ) -> Array:
-        """`sky` behind `cloud`, which glows with the sky's light, the towns' and `lighting`."""
+        """Return `sky` as seen through `cloud`, which is lit by the sky, towns and `lighting`."""
         if not cloud.any():
             return np.asarray(sky + self.towns)
         billows = np.exp(
