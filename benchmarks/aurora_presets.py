@@ -1,4 +1,4 @@
-"""The `paper` preset and the published recipe, on the starter's folds, with speeds and sizes."""
+"""Scores the `paper` preset and the published recipe on the starter's folds, and times them."""
 
 import time
 from dataclasses import replace
@@ -74,7 +74,7 @@ def main() -> None:
 
 
 def _ridge(data: DataSet, features: Array, folds: Array) -> Array:
-    """Clausen and Nickisch's recipe. Its one setting is chosen on each fold's training nights."""
+    """Predict with Clausen and Nickisch's recipe, tuning it on each fold's training nights."""
     said, truth = np.empty(len(data), int), of_four(data.allowed)
     for fold in range(FOLDS):
         learns = folds != fold
@@ -85,7 +85,7 @@ def _ridge(data: DataSet, features: Array, folds: Array) -> Array:
 
 
 def _cost(network: nn.Module, size_px: int, seconds: float = 8) -> list[str]:
-    """The bare forward pass in float32, and the size in a model file."""
+    """Measure the speed of the bare forward pass in float32, and the size in a model file."""
     compute.place(network)
     batch = np.random.default_rng(0).random((TIMED_BATCH_FRAMES, 1, size_px, size_px))
     Runner(network)(batch)

@@ -24,7 +24,7 @@ RADON_FRAMES = 256
 
 
 def simulated() -> tuple[Array, Array, Array]:
-    """Drawn small and enlarged, with fresh noise: only their number and size matter here."""
+    """Simulate small frames, then enlarge them and add noise. Only their number and size matter."""
     rng, labels, nights = np.random.default_rng(0), [], []
     frames: list[Array] = []
     while len(frames) < TRAINING + TEST:
@@ -38,7 +38,7 @@ def simulated() -> tuple[Array, Array, Array]:
 
 
 def resnet_seconds() -> float:
-    """Ten epochs, from the time of a few steps. Validation is left out, which flatters it."""
+    """Estimate the time for ten epochs from a few steps. Leaving out validation favours ResNet."""
     network = BaselineModel.untrained("resnet18", 224).network
     batch = compute.to_device(np.random.default_rng(0).random((BATCH_FRAMES, 1, 224, 224)))
     allowed = torch.eye(3, dtype=torch.bool, device=batch.device)[torch.arange(BATCH_FRAMES) % 2]

@@ -26,7 +26,7 @@ COUNTS = (30, 60, 120, 250, 500)
 
 
 def streaked_camera(nights: range) -> DataSet:
-    """Its dome has dark streaks that look like bubbles. Four frames from each night."""
+    """Simulate four frames a night from a camera whose dome has streaks that look like bubbles."""
     rng = np.random.default_rng(3)
     camera = SimulatedCamera(rng, 160)
     still = AirglowNight(rng, camera, BubbleTrain(rng, STREAK_DEPTH, -1, 100))
@@ -48,7 +48,7 @@ def accuracy(model: Model, test: DataSet) -> str:
 
 
 def curve(pool: DataSet, test: DataSet, with_starter: bool) -> list[tuple[object, ...]]:
-    """Labels are added a whole night at a time, as a person would."""
+    """Measure accuracy as labels are added, a whole night at a time, as a person would add them."""
     recipe = load_recipe(pool.task, next(iter(pool.task.recipes)))
     turn = {
         night: place

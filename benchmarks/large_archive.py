@@ -21,7 +21,7 @@ HOURS = 10
 
 
 def add_nights(numbers: range, frames_a_night: int) -> None:
-    """Night n is at station n % STATIONS. Each is on another date than its station's last."""
+    """Add simulated nights. Night n is at station n % STATIONS, on a date new to that station."""
     import imagecodecs
 
     rng = np.random.default_rng(numbers.start)

@@ -12,7 +12,7 @@ MADE = Path("build/bench")
 
 
 def themis_night(minutes: int, day: int = 0) -> Path:
-    """Twenty frames a file. It is kept, since compressing it takes a while."""
+    """Write a THEMIS night of twenty frames a file. It is cached, because compressing is slow."""
     folder = MADE / f"themis-{day}-{minutes}"
     folder.mkdir(parents=True, exist_ok=True)
     real = [gzip.decompress(p.read_bytes()) for p in sorted(reference().glob("aurora/themis-*/*"))]
@@ -32,7 +32,10 @@ def themis_night(minutes: int, day: int = 0) -> Path:
 
 
 def embrace_night(day: int, frames: int = 250) -> dict[str, bytes]:
-    """A raw frame with bubbles for half of it, and a clear one for the rest, near new Moon."""
+    """Make an Embrace night near new Moon. Half of it repeats a frame with bubbles.
+
+    The other half repeats a clear frame.
+    """
     bubbles, clear = (path.read_bytes() for path in sorted(reference().glob("airglow/*/*.tif")))
     dusk = datetime(2024, 3, 8, 23) + timedelta(day)
     return {

@@ -21,7 +21,7 @@ PAGES = {
 
 
 def milliseconds(url: str, databases: list[Path]) -> list[float]:
-    """Processor time in each. They take turns, since a shared machine's speed drifts."""
+    """Measure a page's processor time on each database, in turns because machine speed drifts."""
     client = Client(headers={"Host": "localhost"})
     times_s: dict[Path, list[float]] = {database: [] for database in databases}
     for database in databases * 5:

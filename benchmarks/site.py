@@ -25,7 +25,7 @@ class Site:
     process: subprocess.Popen[bytes]
 
     def ask(self, method: str, path: str, body: bytes | None = None, signed_in: bool = True) -> Any:
-        """Raises OSError for anything but success."""
+        """Send a request to the site. Raise OSError unless it succeeds."""
         headers = {"Authorization": f"Bearer {self.token}"} if signed_in else {}
         line = HTTPConnection("127.0.0.1", self.port, timeout=120)
         try:
@@ -45,7 +45,7 @@ class Site:
         return upload
 
     def process_upload(self, upload: int, pause_s: float = 0.2) -> list[int]:
-        """Its nights, once they are done."""
+        """Submit an upload, wait until it is processed, and return the ids of its nights."""
         state = self.ask("POST", f"/api/uploads/{upload}/submit")
         while state["busy"]:
             time.sleep(pause_s)
@@ -62,7 +62,7 @@ class Site:
 
 @contextmanager
 def running(home: Path, workers: int) -> Iterator[Site]:
-    """Each worker has one core."""
+    """Run the site's services, giving each worker one core."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     variables = {**os.environ, "NIGHTGLOW_HOME": str(home), "OMP_NUM_THREADS": "1"}

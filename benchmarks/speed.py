@@ -1,4 +1,4 @@
-"""Whole nights, each beside its baseline."""
+"""Measures how fast whole nights are processed, each beside a baseline."""
 
 import io
 import os
@@ -45,7 +45,7 @@ def _aurora() -> Model:
 
 
 def _decode_and_forward(paths: list[Path]) -> None:
-    """No preparation: the network is given every other pixel."""
+    """Decode frames and run the network on every other pixel, without preparing them."""
     pictures = []
     for path in paths:
         with path.open("rb") as stream:
@@ -54,7 +54,7 @@ def _decode_and_forward(paths: list[Path]) -> None:
 
 
 def bare_rate(folder: Path) -> float:
-    """One warm process a core, which is the quickest way."""
+    """Measure frames a second for decoding and the network alone, with one warm process a core."""
     paths = sorted(folder.iterdir())
     parts = [paths[start : start + 4] for start in range(0, len(paths), 4)]
     with ProcessPoolExecutor(core_count(), get_context("spawn")) as pool:
@@ -102,7 +102,7 @@ def embrace() -> Iterator[Row]:
 
 
 def through_workers(frames: int, workers: int) -> tuple[float, float]:
-    """Frames a second once they are warm, and the most memory that any process took."""
+    """Return the frames a second of warm workers, and the peak memory of any of them in MB."""
     paths = sorted(themis_night(FRAMES // 20).iterdir())[: frames // 20]
     with scratch() as home, running(home, workers) as site:
         warming = ((path.name, path.read_bytes()) for path in themis_night(24, day=1).iterdir())

@@ -25,7 +25,7 @@ def reference() -> Path:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """In the checkout, so on a real disk."""
+    """Make a temporary folder inside the checkout, so that it is on a real disk."""
     Path("build").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir="build") as folder:
         yield Path(folder).resolve()
@@ -42,7 +42,7 @@ def start_django(home: Path) -> None:
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    """The median."""
+    """Return the median time that `work` takes."""
     times_s = []
     for _ in range(repeats):
         started_s = time.perf_counter()

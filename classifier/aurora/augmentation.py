@@ -1,4 +1,4 @@
-"""The same sky as another camera might have seen it."""
+"""Varying a training frame, so that it looks as another camera might have seen the same sky."""
 
 import numpy as np
 from PIL import Image
@@ -12,13 +12,13 @@ from classifier.sky.disc import Disc, round_mask
 
 
 def whole_sky(pixels: Array, disc: Disc, preset: Preset) -> Array:
-    """A frame as it is kept for training: the whole disc, at the preset's scale, float16."""
+    """Return a frame as it is kept for training: its whole disc at the preset's scale, float16."""
     square = disc.crop(to_grey(pixels), round(preset.size_px / preset.sky_radius))
     return stretch(square, round_mask(len(square)), clip_percent=0).astype(np.float16)
 
 
 def augment(sky: Array, preset: Preset, rng: np.random.Generator, varies_tone: bool) -> Array:
-    """`whole_sky` -> a prepared frame: turned, mirrored and cropped."""
+    """Turn, mirror and crop the result of `whole_sky` at random, to make a prepared frame."""
     size_px = preset.size_px
     zoom = rng.uniform(0.88, 1.04)
     across = zoom * np.exp(2j * np.pi * rng.random())

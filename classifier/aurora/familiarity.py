@@ -13,19 +13,21 @@ FAMILIAR_PERCENT = 99
 
 @dataclass(frozen=True)
 class Familiarity:
+    """Compares a frame's features with those of a sample of training frames, the landmarks."""
+
     landmarks: Array  # (K, channels): training frames' feature maps, averaged over the sky
-    farthest: float  # as far from every landmark as a training frame gets
+    farthest: float  # the distance within which 99% of training frames find a landmark
 
     @classmethod
     def learn(cls, maps: Array) -> Self:
-        """Half the frames become landmarks, and the other half show what distance is usual."""
+        """Keep half of the frames as landmarks, and measure the usual distance with the rest."""
         directions = _directions(maps)
         landmarks = directions[::2][:MAX_LANDMARKS]
         usual = 1 - (directions[1::2] @ landmarks.T).max(1)
         return cls(landmarks.astype(np.float16), float(np.percentile(usual, FAMILIAR_PERCENT)))
 
     def strangeness(self, maps: Array) -> Array:
-        """Above 1, a frame is unfamiliar."""
+        """Return each frame's distance to its nearest landmark. Above 1, it is unfamiliar."""
         nearest = (_directions(maps) @ self.landmarks.astype(np.float32).T).max(1)
         return np.asarray((1 - nearest) / max(self.farthest, 1e-6))
 

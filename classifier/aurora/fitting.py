@@ -1,4 +1,7 @@
-"""Training the CNN-transformer: first its reader on a frozen backbone, then the two together."""
+"""Training the CNN-transformer: first the transformer on a frozen CNN, then the two together.
+
+The code calls the CNN the backbone, and the transformer, which reads its output, the reader.
+"""
 
 import math
 from collections.abc import Callable
@@ -25,24 +28,31 @@ MAX_VIEWS_EACH = 8
 @dataclass(frozen=True)
 class Examples:
     skies: Array  # (N, size, size), from `whole_sky`; may be a memory map
-    allowed: Array  # (N, 6) bool: a label is a set of classes
+    allowed: Array  # (N, 6) bool: the classes that each frame's label allows
     weights: Array  # (N,): how often each is drawn, relative to the others
-    spared: Array | None = None  # (6,) bool: classes that the network knows, and these barely show
+    # (6,) bool: the classes that the network already knows and that these examples barely show.
+    # Training avoids unlearning them; see `set_loss`.
+    spared: Array | None = None
 
 
 @dataclass(frozen=True)
 class FittingPlan:
+    """The stages of a training run. `frozen` trains only the reader, and `whole` trains all."""
+
     preset: Preset
     frozen: Schedule | None
     whole: Schedule | None
     frozen_views: int = 4000  # augmented frames that go through the frozen backbone, once each
-    still_layers: tuple[str, ...] = ()  # of the backbone, by prefix: these never learn
-    # With few labels, batch statistics drift to the training cameras' and cost accuracy.
-    still_statistics: bool = False
+    # The backbone's layers whose names start with one of these are never trained.
+    fixed_layers: tuple[str, ...] = ()
+    # Whether to freeze batch normalization. With few labels, its statistics drift towards those of
+    # the training cameras, which costs accuracy.
+    fixed_statistics: bool = False
     varies_tone: bool = True
     smoothing: float = 0.05
 
     def slowed(self, share: float) -> "FittingPlan":
+        """Return this plan with its learning rates multiplied by `share`."""
         frozen, whole = (
             stage and replace(stage, learning_rate=share * stage.learning_rate)
             for stage in (self.frozen, self.whole)
@@ -50,7 +60,7 @@ class FittingPlan:
         return replace(self, frozen=frozen, whole=whole)
 
     def with_steps(self, steps: int | None) -> "FittingPlan":
-        """Its last stage made that long."""
+        """Return this plan with that many steps in its last stage, or unchanged for None."""
         if steps and self.whole:
             return replace(self, whole=replace(self.whole, steps=steps))
         if steps and self.frozen:
@@ -59,14 +69,14 @@ class FittingPlan:
 
 
 @dataclass(frozen=True)
-class Memory:
-    """What an earlier model says of its own landmarks. It goes on saying so as it learns more."""
+class EarlierAnswers:
+    """An earlier model's answers for its landmarks. Training keeps the new model close to them."""
 
     maps: torch.Tensor
     shares: torch.Tensor
 
     @classmethod
-    def of(cls, model: AuroraModel) -> "Memory":
+    def of(cls, model: AuroraModel) -> "EarlierAnswers":
         side_px, landmarks = model.preset.map_px, model.familiarity.landmarks
         maps = compute.to_device(landmarks[..., None, None].repeat(side_px, 2).repeat(side_px, 3))
         with torch.no_grad():
@@ -83,11 +93,14 @@ def fit(
     options: TrainingOptions,
     start: AuroraModel | None = None,
 ) -> AuroraModel:
-    """From ImageNet weights, unless it is given a model to go on from, which it uses up."""
+    """Train an aurora model, from ImageNet weights or from the model `start`.
+
+    The network of `start` is trained in place, so do not use that model afterwards.
+    """
     torch.manual_seed(0)
     network = start.network if start else CnnTransformer(plan.preset, pretrained=True)
     compute.place(network)
-    trainer = Trainer(plan, examples, network, options, Memory.of(start) if start else None)
+    trainer = Trainer(plan, examples, network, options, EarlierAnswers.of(start) if start else None)
     if plan.frozen:
         maps, sources = trainer.feature_maps(plan.frozen_views)
         trainer.train_reader(plan.frozen, maps, sources)
@@ -103,7 +116,7 @@ class Trainer:
     examples: Examples
     network: CnnTransformer
     options: TrainingOptions
-    memory: Memory | None = None
+    earlier_answers: EarlierAnswers | None = None
 
     def train_reader(self, schedule: Schedule, maps: Array, sources: Array) -> None:
         def batch_loss(rng: np.random.Generator) -> torch.Tensor:
@@ -113,17 +126,17 @@ class Trainer:
         self._train(self.network.reader, batch_loss, schedule, "reader.pt")
 
     def train_whole(self, schedule: Schedule) -> None:
-        still: list[nn.Module] = [
+        fixed: list[nn.Module] = [
             layer
             for name, layer in self.network.backbone.cnn.named_modules()
-            if name.startswith(self.plan.still_layers)
-            or (self.plan.still_statistics and isinstance(layer, nn.BatchNorm2d))
+            if name.startswith(self.plan.fixed_layers)
+            or (self.plan.fixed_statistics and isinstance(layer, nn.BatchNorm2d))
         ]
-        for layer in still:
+        for layer in fixed:
             layer.requires_grad_(False)
 
         def batch_loss(rng: np.random.Generator) -> torch.Tensor:
-            for layer in still:
+            for layer in fixed:
                 layer.eval()
             chosen = rng.choice(len(self.examples.allowed), BATCH_FRAMES, p=self._chances())
             return self._loss(self.network(compute.to_device(self._augmented(chosen, rng))), chosen)
@@ -131,7 +144,11 @@ class Trainer:
         self._train(self.network, batch_loss, schedule, "whole.pt")
 
     def feature_maps(self, count: int) -> tuple[Array, Array]:
-        """Of about `count` augmented frames, each example in its proportion; and which each is."""
+        """Run about `count` augmented frames through the backbone.
+
+        Return their feature maps, and the index of the example that each came from. Each example
+        appears in proportion to its weight.
+        """
         rng = np.random.default_rng(0)
         count = min(count, MAX_VIEWS_EACH * len(self.examples.allowed))
         sources = np.searchsorted(
@@ -170,7 +187,7 @@ class Trainer:
 
         def whole_loss(rng: np.random.Generator) -> torch.Tensor:
             return batch_loss(rng) + (
-                self.memory.loss(self.network.reader, rng) if self.memory else 0
+                self.earlier_answers.loss(self.network.reader, rng) if self.earlier_answers else 0
             )
 
         train(part, whole_loss, schedule, checkpoint, self.options.progress)

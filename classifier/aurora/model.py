@@ -1,3 +1,5 @@
+"""A trained aurora model, which classifies frames and explains its labels."""
+
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Self, cast
@@ -16,7 +18,8 @@ from classifier.models.explanation import Explanation, MoonAltitudes, as_percent
 from classifier.models.inference import Runner, reduced_type
 from classifier.sky.disc import Disc
 
-# Between the two likeliest classes, in logits. Reduced precision seldom moves it by more.
+# A frame is a close call if its two likeliest classes are within this many logits. Reduced
+# precision seldom changes that margin by more.
 CLOSE_CALL = 0.3
 NOT_MOON = [index for index, name in enumerate(AURORA.classes) if name != "moon"]
 
@@ -34,19 +37,23 @@ class AuroraModel:
         return prepare(pixels, disc, self.preset.size_px, self.preset.sky_radius)
 
     def predict(self, prepared: Array) -> Array:
-        return self._shares(self._checked(prepared, self._reader(self._quick(prepared))))
+        return self._shares(
+            self._with_close_calls_rerun(prepared, self._reader(self._backbone(prepared)))
+        )
 
     def explain(
         self, prepared: Array, moon_altitudes_deg: MoonAltitudes = ()
     ) -> tuple[Array, list[Explanation]]:
-        maps = self._quick(prepared)
+        maps = self._backbone(prepared)
         reader = cast(TransformerHead, self._reader.network)
         tokens = reader.tokens(compute.to_device(maps).to(self._reader.dtype))
         state = reader.class_state(tokens).requires_grad_()
         logits = reader.head(state)
-        shares = self._shares(self._checked(prepared, logits.float().numpy(force=True)))
+        shares = self._shares(
+            self._with_close_calls_rerun(prepared, logits.float().numpy(force=True))
+        )
         labels = final_labels(AURORA, shares, moon_altitudes_deg)
-        evidence = _pull_towards(labels, tokens, state, logits).reshape(len(maps), *maps.shape[2:])
+        evidence = _evidence_for(labels, tokens, state, logits).reshape(len(maps), *maps.shape[2:])
         strange = self.familiarity.strangeness(maps) > 1
         return shares, [
             Explanation(cells, self.preset.sky_radius, label, unfamiliar=unfamiliar)
@@ -56,7 +63,7 @@ class AuroraModel:
         ]
 
     @cached_property
-    def _quick(self) -> Runner:
+    def _backbone(self) -> Runner:
         return Runner.optimized(self.network.backbone, reduced_type())
 
     @cached_property
@@ -70,12 +77,13 @@ class AuroraModel:
     def _shares(self, logits: Array) -> Array:
         return np.asarray(softmax(logits / self.temperature, axis=1))
 
-    def _checked(self, prepared: Array, logits: Array) -> Array:
-        """Close calls are run again in float32, so that a label does not depend on the machine."""
-        # Without the Moon too, since its position may rule it out. An overflow is no clear call.
+    def _with_close_calls_rerun(self, prepared: Array, logits: Array) -> Array:
+        """Run close calls again in float32, so that a label does not depend on the machine."""
+        # The margin is also checked without the Moon class, which the Moon's position may rule out.
+        # A margin that overflowed to NaN counts as close.
         margins = [np.diff(np.sort(part)[:, -2:])[:, 0] for part in (logits, logits[:, NOT_MOON])]
         close = ~(np.minimum(*margins) > CLOSE_CALL)
-        if close.any() and self._quick.dtype != torch.float32:
+        if close.any() and self._backbone.dtype != torch.float32:
             logits[close] = self._exact(prepared[close])
         return logits
 
@@ -100,13 +108,14 @@ class AuroraModel:
         return cls(preset, network, familiarity, settings["temperature"])
 
 
-def _pull_towards(
+def _evidence_for(
     labels: list[str], tokens: torch.Tensor, state: torch.Tensor, logits: torch.Tensor
 ) -> Array:
-    """(N, cells): how much each cell adds to the lead of its frame's label over the other classes.
+    """Return (N, cells): how much each cell adds to the label's lead over the other classes.
 
-    The class token starts as the mean of the cells, so each adds its share to the `state` that the
-    head sees. Going back through the blocks too gives much the same map, slowly.
+    The class token starts as the mean of the cells, so each cell adds its share to the `state` that
+    the head sees. Taking gradients back through the transformer's blocks as well gives much the
+    same map, but is slow.
     """
     chosen = logits[range(len(labels)), [AURORA.classes.index(label) for label in labels]]
     [slope] = torch.autograd.grad((chosen - logits.mean(1)).sum(), state)

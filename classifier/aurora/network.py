@@ -1,4 +1,4 @@
-"""A CNN whose feature map is read, as tokens, by a pre-norm transformer."""
+"""The aurora network: a CNN, and a pre-norm transformer that reads its feature map as tokens."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,8 @@ from classifier.aurora.task import AURORA
 
 @dataclass(frozen=True)
 class Preset:
+    """The architecture and input size of a network."""
+
     backbone: str  # a timm name, with the tag of its ImageNet weights
     size_px: int
     sky_radius: float  # the share of the disc's radius that is kept
@@ -27,12 +29,13 @@ COMPACT = Preset("mobilenetv3_large_100.ra_in1k", 128, 0.92, 0.45, 0.25, map_px=
 PAPER = Preset("inception_resnet_v2.tf_in1k", 299, 0.85, 0.5, 0.5, map_px=8, blocks=16)
 
 
-# A model file may name only these: `inference` relies on the order of their layers.
+# A model file may name only these backbones, because `Runner.optimized` relies on the order of
+# their layers.
 BACKBONES = ("mobilenetv3_large_100", "inception_resnet_v2", "test_efficientnet")
 
 
 class Backbone(nn.Module):
-    """Prepared frames (N, 1, size, size) -> feature maps (N, channels, map, map)."""
+    """Turns prepared frames (N, 1, size, size) into feature maps (N, channels, side, side)."""
 
     def __init__(self, preset: Preset, pretrained: bool) -> None:
         super().__init__()
@@ -50,7 +53,7 @@ class Backbone(nn.Module):
 
 
 class TransformerHead(nn.Module):
-    """Feature maps -> logits (N, 6)."""
+    """Turns feature maps into logits (N, 6)."""
 
     def __init__(self, preset: Preset, channels: int) -> None:
         super().__init__()
@@ -74,12 +77,12 @@ class TransformerHead(nn.Module):
         return logits
 
     def tokens(self, maps: torch.Tensor) -> torch.Tensor:
-        """(N, cells, width)."""
+        """Return one token for each cell of the feature maps: (N, cells, width)."""
         tokens: torch.Tensor = self.embed(maps.flatten(2).transpose(1, 2)) + self.positions
         return tokens
 
     def class_state(self, tokens: torch.Tensor) -> torch.Tensor:
-        """(N, width): the class token, after the last block."""
+        """Return the class token (N, width) as it is after the last block."""
         class_token = self.class_token + tokens.mean(1, keepdim=True)
         state: torch.Tensor = self.blocks(torch.cat([class_token, tokens], 1))[:, 0]
         return state

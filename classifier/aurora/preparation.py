@@ -1,4 +1,4 @@
-"""What the aurora network is shown: the sky alone, in grey, scaled to 0-1."""
+"""Preparing a frame for the aurora network: the sky alone, in grey, scaled from 0 to 1."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ CLIP_PERCENT = 0.3
 
 
 def prepare(pixels: Array, disc: Disc, size_px: int, sky_radius: float) -> Array:
-    """(1, size_px, size_px) float32."""
+    """Crop a frame to the sky and scale its brightness. Return (1, size_px, size_px) float32."""
     return scale_brightness(disc.inner(sky_radius).crop(to_grey(pixels), size_px))[None]
 
 

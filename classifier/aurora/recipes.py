@@ -26,8 +26,8 @@ COMPACT_PLAN = FittingPlan(
     COMPACT,
     frozen=Schedule(250, 1e-3, weight_decay=0.05),
     whole=Schedule(600, 5e-4, backbone_rate_share=0.3, weight_decay=0.05),
-    still_layers=("conv_stem", "bn1", "blocks.0", "blocks.1"),
-    still_statistics=True,
+    fixed_layers=("conv_stem", "bn1", "blocks.0", "blocks.1"),
+    fixed_statistics=True,
 )
 # The paper halves a learning rate of 0.001, without saying when or for how long it trains.
 PAPER_SCHEDULE = Schedule(3000, 1e-3, halvings=4)

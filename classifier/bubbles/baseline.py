@@ -20,7 +20,14 @@ from classifier.models.explanation import Explanation, MoonAltitudes, final_labe
 from classifier.models.inference import Runner, batches
 from classifier.sky.contrast import resize, stretch, to_grey
 from classifier.sky.disc import Disc
-from classifier.training.loop import Progress, Schedule, save_whole, set_loss, steps_done, train
+from classifier.training.loop import (
+    Progress,
+    Schedule,
+    save_atomically,
+    set_loss,
+    steps_done,
+    train,
+)
 from classifier.training.splits import folds_by_night
 
 BATCH_FRAMES = 16
@@ -62,7 +69,7 @@ class BaselineModel:
         progress: Progress | None = None,
         checkpoints: Path | None = None,
     ) -> None:
-        """Ten epochs, keeping the one that does best on a fifth of the nights."""
+        """Train for ten epochs, and keep the one that does best on a held-out fifth of nights."""
         allowed = labels[:, None] == np.array(BUBBLES.classes)
         held_out = folds_by_night(nights) == 0
         training = np.flatnonzero(~held_out)
@@ -96,7 +103,7 @@ class BaselineModel:
                     accuracy=float(accuracy), state=copy.deepcopy(self.network.state_dict())
                 )
                 if kept:
-                    save_whole(best, kept)
+                    save_atomically(best, kept)
             if progress:
                 progress(done, total, loss)
 

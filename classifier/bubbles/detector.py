@@ -42,9 +42,10 @@ class BubbleDetector(ClassifierMixin, BaseEstimator):
         nights: Array | None = None,
         weights: Array | None = None,
     ) -> Self:
-        """`matrices` is (M, m, n). Without `nights`, every frame is taken as its own night.
+        """Choose the components, and keep the training frames' features to vote with.
 
-        `weights` says how much each frame matters to the choice of components, not to a vote.
+        `matrices` is (M, m, n). Without `nights`, every frame is taken as its own night. `weights`
+        says how much each frame matters to the choice of components; it does not affect votes.
         """
         self.classes_, self.reference_classes_ = np.unique(labels, return_inverse=True)
         nights = np.arange(len(labels)) if nights is None else np.asarray(nights)
@@ -72,14 +73,14 @@ class BubbleDetector(ClassifierMixin, BaseEstimator):
         return self
 
     def transform(self, matrices: Array) -> Array:
-        """(N, m, n) -> (N, m, chosen components)."""
+        """Project matrices (N, m, n) onto the chosen components, giving (N, m, components)."""
         return product(np.asarray(matrices, dtype=np.float32), self.axes_)
 
     def predict_proba(self, matrices: Array) -> Array:
         return self.vote(neighbours.distances(self.transform(matrices), self.references_))
 
     def vote(self, distance: Array) -> Array:
-        """Distances (N, M) to the training frames -> probabilities (N, classes)."""
+        """Turn distances (N, M) to the training frames into probabilities (N, classes)."""
         reach = neighbours.second_nearest(distance, self.reference_classes_, len(self.classes_))
         return neighbours.vote_probabilities(reach, float(self.sharpness_))
 
@@ -87,7 +88,7 @@ class BubbleDetector(ClassifierMixin, BaseEstimator):
         return np.asarray(self.classes_[self.predict_proba(matrices).argmax(1)])
 
     def _held_out_reaches(self, features: Array, nights: Array) -> list[Array]:
-        """The votes on the training frames, with one component, with two, and so on."""
+        """Let other nights vote on each training frame, with 1 component, then 2, and so on."""
         distance = np.where(nights[:, None] == nights, np.inf, 0).astype(np.float32)
         reaches = []
         for component in self.order_:
@@ -99,7 +100,7 @@ class BubbleDetector(ClassifierMixin, BaseEstimator):
 
 
 def _calibrate(reach: Array, truth: Array, weights: Array | None) -> float:
-    """The sharpness with the least Brier score, which a few wild frames cannot dominate."""
+    """Find the sharpness with the lowest Brier score, which a few outliers cannot dominate."""
     wanted = np.eye(reach.shape[1])[truth]
 
     def brier(sharpness: float) -> float:

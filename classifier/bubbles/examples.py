@@ -1,4 +1,4 @@
-"""Small pictures of a model's labelled frames, to show beside a verdict."""
+"""Small pictures of a model's labelled frames, to show beside a frame that resembles them."""
 
 from collections.abc import Mapping, Sequence
 

@@ -22,10 +22,14 @@ EVIDENCE_PX = 24
 
 
 class View:
-    """The paper's raw view, and the steps of all: prepare a frame, map a stack, pool the maps."""
+    """The paper's raw view, and the base class of all views.
+
+    A view works in three steps. `prepare` crops and scales one frame, `maps` transforms a stack of
+    prepared frames, and `pool` reduces each result to a matrix.
+    """
 
     name = "raw"
-    sky_radius: float | None = None  # None: it sees the whole picture
+    sky_radius: float | None = None  # None if the view sees the whole picture
 
     def __init__(self, size_px: int = PAPER_SIZE_PX) -> None:
         self.size_px = size_px
@@ -40,11 +44,11 @@ class View:
         return maps
 
     def matrices(self, prepared: Array) -> Array:
-        """(N, m, n)."""
+        """Turn a stack of prepared frames into the matrices (N, m, n) that 2DPCA works on."""
         return self.pool(self.maps(prepared))
 
     def draw_back(self, difference: Array, maps: Array, label: str) -> Array:
-        """Where on the sky a difference (m, n) between one frame's matrix and another arises."""
+        """Map a difference (m, n) between two frames' matrices back to where it lies on the sky."""
         return resize(np.abs(difference), EVIDENCE_PX, EVIDENCE_PX)
 
     def settings(self) -> dict[str, Any]:
@@ -76,20 +80,22 @@ class EqualizedView(View):
 
 
 class LearnedView(View):
-    """Rows are rings around the zenith, columns a network's channels.
+    """A matrix whose rows are rings around the zenith and whose columns are a network's channels.
 
-    Averaging round a ring forgets where a bubble is, which distances between pixels cannot.
+    Averaging around a ring makes a bubble look the same in every direction. Distances between
+    pixels cannot do that.
     """
 
     name = "learned"
     sky_radius = preparation.SKY_RADIUS
 
     def __init__(self, network: FeatureMaps, locator: Array) -> None:
-        """`locator`, a weight a channel and a bias, gives the log-odds of a bubble in a cell."""
+        """`locator` (a weight for each channel, then a bias) gives a cell's bubble log-odds."""
         super().__init__(preparation.SIZE_PX)
         self.network, self.locator = network, locator
         self.rings = ring_weights()
-        # A vote of neighbours has no margin to check, and bfloat16 is too coarse without one.
+        # The CPU uses float32. bfloat16 is too coarse unless close calls are run again, and a vote
+        # of neighbours has no margin by which to find them.
         self.runner = Runner.optimized(
             network, reduced_type() if compute.device().type == "cuda" else torch.float32
         )
@@ -98,7 +104,7 @@ class LearnedView(View):
         return preparation.prepare(pixels, disc)
 
     def maps(self, prepared: Array) -> Array:
-        """The mean over four turns and their mirror images, which steadies the verdict."""
+        """Average the network's maps over four turns and their mirror images, to steady them."""
         total = np.zeros(())
         for turns, step in product(range(4), (1, -1)):
             maps = self.runner(np.rot90(prepared, turns, (2, 3))[..., ::step])
@@ -110,7 +116,7 @@ class LearnedView(View):
 
     def draw_back(self, difference: Array, maps: Array, label: str) -> Array:
         if label == "event":
-            # The components answer to a bubble anywhere near, so they place it only vaguely.
+            # The components respond to a bubble anywhere nearby, so the locator places it better.
             cells = expit(np.tensordot(self.locator[:-1], maps, 1) + self.locator[-1])
         else:
             direction = difference.mean(0)

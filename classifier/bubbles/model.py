@@ -1,3 +1,5 @@
+"""A trained bubble model, which classifies frames and explains its labels."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -53,7 +55,11 @@ class BubbleModel:
         return shares, [self._explain(*frame) for frame in frames]
 
     def _explain(self, maps: Array, features: Array, distances: Array, label: str) -> Explanation:
-        """Sets the frame against the examples of its own class, and of the quiet or bubbly sky."""
+        """Compare a frame with the nearest examples of its label and of a rival class.
+
+        The rival is `event` for an `empty` frame and `empty` for any other, if the detector knows
+        that class.
+        """
         detector = self.detector
         labels = detector.classes_[detector.reference_classes_]
         rival = next(
@@ -81,7 +87,10 @@ class BubbleModel:
         )
 
     def _in_task_order(self, shares: Array) -> Array:
-        """The detector knows only the classes that it was shown, in alphabetical order."""
+        """Reorder the detector's probabilities as the task's classes.
+
+        The detector knows only the classes that it was trained on, in alphabetical order.
+        """
         return np.asarray(shares @ (self.detector.classes_[:, None] == np.array(BUBBLES.classes)))
 
     def settings(self) -> dict[str, Any]:

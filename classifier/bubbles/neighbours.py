@@ -8,7 +8,7 @@ from classifier.models.compute import product
 
 
 def component_distances(features: Array, references: Array, component: int) -> Array:
-    """(N, M) Euclidean distances between one column of (N, m, d) and of (M, m, d)."""
+    """Return the Euclidean distances (N, M) between one component of (N, m, d) and of (M, m, d)."""
     # In double precision, as this form takes the difference of two large numbers.
     ours, theirs = (np.array(f[:, :, component], dtype=np.float64) for f in (features, references))
     squares = (ours**2).sum(1)[:, None] + (theirs**2).sum(1) - 2 * product(ours, theirs.T)
@@ -16,7 +16,7 @@ def component_distances(features: Array, references: Array, component: int) -> A
 
 
 def distances(features: Array, references: Array) -> Array:
-    """Eq. 12: a sum over components of Euclidean distances, not one distance over them all."""
+    """Return the distances (N, M) of eq. 12, which sums a Euclidean distance for each component."""
     total = np.zeros((len(features), len(references)), np.float32)
     for component in range(features.shape[2]):
         total += component_distances(features, references, component)
@@ -24,10 +24,11 @@ def distances(features: Array, references: Array) -> Array:
 
 
 def second_nearest(distance: Array, reference_classes: Array, class_count: int) -> Array:
-    """(N, classes): the distance at which each class gets its second vote.
+    """Return each class's reach (N, classes): the distance to its second nearest reference.
 
-    The smallest belongs to the class with two of the three nearest references. Where all three
-    differ, the next neighbours break the tie. A class with no second reference is infinitely far.
+    The class with the smallest reach is the one that has two of the three nearest references. Where
+    all three differ, the next neighbours break the tie. A class without a second reference is
+    infinitely far.
     """
     reach = np.full((len(distance), class_count), np.inf)
     for index in range(class_count):
@@ -38,5 +39,5 @@ def second_nearest(distance: Array, reference_classes: Array, class_count: int) 
 
 
 def vote_probabilities(reach: Array, sharpness: float) -> Array:
-    """In proportion to reach ** -sharpness, so the likeliest class is the vote's winner."""
+    """Return probabilities proportional to reach ** -sharpness. The vote's winner is likeliest."""
     return np.asarray(softmax(-sharpness * np.log(np.clip(reach, 1e-12, 1e30)), axis=1))

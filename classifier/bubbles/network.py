@@ -14,7 +14,7 @@ RING_EDGES = (0.0, 0.5, 0.72, 0.88, 1.0)  # as shares of the radius: about equal
 
 
 class FeatureMaps(nn.Module):
-    """Prepared frames (N, 2, 112, 112) -> what is where in the sky (N, FEATURES, 14, 14)."""
+    """Turns prepared frames (N, 2, 112, 112) into maps of the sky (N, FEATURES, 14, 14)."""
 
     def __init__(self, pretrained: bool = False) -> None:
         super().__init__()
@@ -45,7 +45,7 @@ class FeatureMaps(nn.Module):
 
 
 def ring_weights() -> np.ndarray:
-    """(rings, 14, 14): each ring's share of every cell of a map, summing to 1 for a ring."""
+    """Return the weights (rings, 14, 14) that average a map over each ring around the zenith."""
     axis = (np.arange(MAP_PX) + 0.5) / MAP_PX * 2 - 1
     ring = np.digitize(np.hypot(axis[:, None], axis), RING_EDGES[1:])
     members = np.stack([ring == index for index in range(len(RING_EDGES) - 1)])

@@ -12,20 +12,21 @@ from classifier.sky.contrast import to_grey
 from classifier.sky.layer import LayerMap
 from classifier.sky.lens import Lens
 
-# Far enough apart for bubbles to move a few cells, and near enough to keep their shape.
+# Frames are compared at this spacing: bubbles move a few cells in it, but keep their shape.
 PAIR_SPACING_S = 480
 MAX_PAIR_SPACING_S = 1500
 MAX_SPEED_M_S = 350
 MIN_CORRELATION = 0.5
 MIN_DEPTH = 0.04
-# What scatter cannot show: on simulated nights drift is off by this share, mostly too low.
+# A systematic error, which the scatter cannot show. On simulated nights the drift is wrong by this
+# share, and usually too low.
 METHOD_ERROR = 0.03
 BACKGROUND_DEGREE = 4
 
 
 @dataclass(frozen=True)
 class Physics:
-    """None where it could not be measured."""
+    """The measurements of one event. A value that could not be measured is None."""
 
     drift_m_s: float | None  # eastward: the mean of the series
     drift_error_m_s: float | None  # one standard error
@@ -35,7 +36,7 @@ class Physics:
 
 
 def frames_to_measure(times_s: Array) -> list[int]:
-    """A spread of an event's frames, which is all that `measure` needs."""
+    """Return the indices of frames spread through an event, which are all that `measure` needs."""
     spacing_s = min(PAIR_SPACING_S, (times_s[-1] - times_s[0]) / 4)
     chosen = [0]
     for index, time_s in enumerate(times_s):
@@ -47,7 +48,7 @@ def frames_to_measure(times_s: Array) -> list[int]:
 def measure(
     frames: Iterable[tuple[float, Array]], lens: Lens, height_km: float, horizon_cut_deg: float = 0
 ) -> Physics:
-    """`frames` are Unix times and pixels, in any order."""
+    """Measure an event's drift, depth and width from (Unix time, pixels) pairs in any order."""
     layer = LayerMap(lens, height_km, horizon_cut_deg=horizon_cut_deg)
     depletions = {time_s: _depletion(pixels, lens, layer) for time_s, pixels in frames}
     series = list(_drifts(depletions, layer))
@@ -70,14 +71,15 @@ def _error(speeds: Array) -> float | None:
 
 
 def _depletion(pixels: Array, lens: Lens, layer: LayerMap) -> Array:
-    """The share of light missing below a smooth surface laid over the bright parts."""
+    """Map the share of light that is missing, against a smooth surface fitted to the bright sky."""
     grey = to_grey(pixels)
     corners = grey[~lens.disc.inner(1.1).mask(*grey.shape)]
     dark = np.median(corners) if corners.size else grey.min()
     starless = ndimage.median_filter(layer.project(grey) - dark, 5)
     light = np.log(np.maximum(starless, 1e-3 * np.abs(starless).max() + 1e-12))[layer.mask]
     x, y = (km[layer.mask] / layer.radius_km for km in (layer.east_km, layer.north_km))
-    # Stiff across the bubbles, but free with distance from the zenith, as lenses are.
+    # The surface bends too little from east to west to follow bubbles, but may vary with distance
+    # from the zenith, as a lens's brightness does.
     powers = [(i, j) for i in range(3) for j in range(BACKGROUND_DEGREE + 1 - i)]
     design = np.column_stack([*(x**i * y**j for i, j in powers), (x**2 + y**2) ** 2])
     weights = np.ones(len(light))
@@ -91,7 +93,10 @@ def _depletion(pixels: Array, lens: Lens, layer: LayerMap) -> Array:
 
 
 def _drifts(depletions: dict[float, Array], layer: LayerMap) -> Iterator[tuple[float, float]]:
-    """Follows the change between frames. Trees and dirt, which would pull towards zero, cancel."""
+    """Yield Unix times and eastward speeds, by tracking the difference between frames.
+
+    Trees and dirt would pull the speed towards zero, but they cancel in a difference.
+    """
     changes = [
         ((earlier + later) / 2, _change(depletions[earlier], depletions[later]))
         for earlier, later in pairwise(sorted(depletions))
@@ -107,13 +112,16 @@ def _drifts(depletions: dict[float, Array], layer: LayerMap) -> Iterator[tuple[f
 
 
 def _change(earlier: Array, later: Array) -> Array:
-    """Weighted to where the bubbles are, since waves cross the rest at speeds of their own."""
+    """Return the difference between two maps, weighted towards where the bubbles are.
+
+    Waves cross the rest of the sky at speeds of their own.
+    """
     depleted = ndimage.gaussian_filter(np.maximum(np.maximum(earlier, later), 0), 3)
     return np.asarray((later - earlier) * depleted)
 
 
 def _shift_km(earlier: Array, later: Array, seconds: float, layer: LayerMap) -> float | None:
-    """The eastward shift that best lines up the walls in two maps."""
+    """Return the eastward shift that best lines up the bubbles' walls in two maps, if any does."""
     inner = ndimage.binary_erosion(layer.mask, iterations=5)
     first, second = (
         ndimage.gaussian_filter(d, (3, 2), order=(0, 1)) * inner for d in (earlier, later)
@@ -139,7 +147,7 @@ def _shift_km(earlier: Array, later: Array, seconds: float, layer: LayerMap) -> 
 
 
 def _deepest_trough(depletion: Array, layer: LayerMap) -> tuple[float, float] | None:
-    """Depth and width of the deepest whole bubble on the east-west line through the zenith."""
+    """Return the depth and width of the deepest whole bubble on the east-west line overhead."""
     middle = len(depletion) // 2
     profile = depletion[middle - 2 : middle + 3, 1:-1].mean(0)
     peaks, _ = signal.find_peaks(profile, prominence=MIN_DEPTH, height=MIN_DEPTH)

@@ -1,4 +1,4 @@
-"""What the learned view's network is shown."""
+"""Preparing a frame for the network of the learned view."""
 
 from functools import cache
 
@@ -18,10 +18,10 @@ BLUR_PX = SIZE_PX / 18
 
 
 def prepare(pixels: Array, disc: Disc) -> Array:
-    """(2, SIZE_PX, SIZE_PX) float32 from 0 to 1, whatever the camera's gain and offset.
+    """Return (2, SIZE_PX, SIZE_PX) float32 from 0 to 1, whatever the camera's gain and offset.
 
-    The first channel is the equalized sky. The second is each pixel's share of light above or
-    below its surroundings, which tells a bubble from the faint mottling that equalizing brings out.
+    The first channel is the equalized sky. The second is each pixel's share of light above or below
+    its surroundings, which tells a bubble from the faint mottling that equalizing brings out.
     """
     mask, grey = round_mask(SIZE_PX), to_grey(pixels)
     sky = ndimage.median_filter(disc.inner(SKY_RADIUS).crop(grey, SIZE_PX), 3)
@@ -33,7 +33,10 @@ def prepare(pixels: Array, disc: Disc) -> Array:
 
 
 def _dark_level(grey: Array, disc: Disc) -> float:
-    """From the corners of the square around the disc, however much picture lies beyond."""
+    """Estimate the camera's black level from the corners of the square around the disc.
+
+    The picture beyond that square is ignored, so that wider margins do not change the level.
+    """
     return float(np.percentile(disc.crop(grey, 48)[~round_mask(48)], 25))
 
 

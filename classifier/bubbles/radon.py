@@ -9,10 +9,10 @@ from classifier.common.arrays import Array
 
 
 def radon(images: Array, angles: int = 180) -> Array:
-    """(N, size, size) -> sinograms (N, ceil(size * sqrt 2), angles), over half a turn.
+    """Turn images (N, size, size) into sinograms (N, ceil(size * sqrt 2), angles) over 180°.
 
-    The sampling is scikit-image's with `circle=False`. Each angle is one sparse matrix, built
-    once for the whole stack, so a larger stack is cheaper for each frame.
+    The sampling is scikit-image's with `circle=False`. Each angle is one sparse matrix, built once
+    for the whole stack, so a larger stack is cheaper for each frame.
     """
     count, size_px, _ = images.shape
     # A border of zeros, so that samples at the edge need no special case.

@@ -23,7 +23,7 @@ class ComponentRanker(BaseEstimator):
         self.random_state = random_state
 
     def fit(self, features: Array, labels: Array, weights: Array | None = None) -> Self:
-        """`features` is (M, m, d)."""
+        """Rank the d components of `features`, which is (M, m, d)."""
         left = np.arange(features.shape[2])
         importance = self.shares_ = self._importance(features, labels, weights)
         dropped: list[int] = []

@@ -11,7 +11,7 @@ from classifier.sky.contrast import equalize
 
 
 class Equalizer(TransformerMixin, BaseEstimator):
-    """Eq. 4 to 6, for a stack (N, H, W) of 8- or 16-bit frames. Keeps their type."""
+    """Equalizes a stack (N, H, W) of 8- or 16-bit frames (eq. 4 to 6), keeping their type."""
 
     def fit(self, images: Array, labels: Array | None = None) -> Self:
         return self
@@ -26,7 +26,7 @@ class Equalizer(TransformerMixin, BaseEstimator):
 
 
 class RadonTransformer(TransformerMixin, BaseEstimator):
-    """Eq. 7 and 8, for a stack (N, size, size)."""
+    """Applies the Radon transform (eq. 7 and 8) to a stack (N, size, size)."""
 
     def __init__(self, angles: int = 180) -> None:
         self.angles = angles

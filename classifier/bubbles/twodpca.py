@@ -22,7 +22,7 @@ class TwoDPCA(TransformerMixin, BaseEstimator):
         self.batch_size = batch_size
 
     def fit(self, matrices: Array, labels: Array | None = None) -> Self:
-        """`matrices` is (M, m, n)."""
+        """Find the leading eigenvectors of the image covariance of matrices (M, m, n)."""
         if matrices.ndim != 3 or len(matrices) < 2:
             raise ValueError(f"Expected two or more matrices, (M, m, n); got {matrices.shape}.")
         mean = matrices.mean(axis=0, dtype=np.float64).astype(np.float32)
@@ -40,12 +40,12 @@ class TwoDPCA(TransformerMixin, BaseEstimator):
         return self
 
     def count_for_cut(self, share: float) -> int:
-        """The fewest components whose eigenvalues make up that share of the sum."""
+        """Return the fewest components whose eigenvalues make up that share of the sum."""
         running = np.cumsum(self.eigenvalues_)
         return int(np.searchsorted(running, share * running[-1])) + 1
 
     def transform(self, matrices: Array) -> Array:
-        """(N, m, n) -> feature matrices (N, m, d), one column for each component."""
+        """Project matrices (N, m, n) to features (N, m, d), with one column for each component."""
         return np.concatenate([product(batch, self.axes_) for batch in self._batches(matrices)])
 
     def _batches(self, matrices: Array) -> Iterator[Array]:

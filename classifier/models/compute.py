@@ -1,4 +1,4 @@
-"""Running networks on whatever this machine has."""
+"""Choosing the device (a GPU or the CPU), and moving networks and arrays to and from it."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -17,31 +17,36 @@ def device() -> torch.device:
 
 
 def describe() -> str:
+    """Name the device for people, as a worker's status and a training log show it."""
     if device().type == "cuda":
         return torch.cuda.get_device_name()
     return f"CPU, {torch.get_num_threads()} thread(s)"
 
 
 def architecture(name: str) -> str:
-    """For a name from a model file: timm would fetch `hf-hub:...` from elsewhere."""
+    """Return an architecture name from a model file, if timm itself defines that architecture.
+
+    Any other name is refused, because timm would download one such as `hf-hub:...`.
+    """
     if ":" in name or not timm.is_model(name):
         raise ValueError(f"{name} is not one of timm's own architectures")
     return name
 
 
 def place(network: nn.Module) -> None:
+    """Move a network to the device, in the memory layout in which convolutions are fastest."""
     network.to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def to_device(images: Array) -> torch.Tensor:
-    """(N, C, H, W), as floats or as bytes that stand for 0-1."""
+    """Copy images (N, C, H, W) to the device as float32. Bytes are scaled to the range 0 to 1."""
     tensor = torch.tensor(np.ascontiguousarray(images), device=device())
     tensor = tensor / 255 if tensor.dtype == torch.uint8 else tensor.float()
     return tensor.contiguous(memory_format=torch.channels_last)
 
 
 def product(left: Array, right: Array) -> Array:
-    """`left @ right`, on the GPU if there is one."""
+    """Return `left @ right`, computed on the GPU if there is one."""
     if device().type != "cuda":
         return np.asarray(left @ right)
     one, other = (torch.tensor(np.ascontiguousarray(a), device=device()) for a in (left, right))
@@ -49,7 +54,11 @@ def product(left: Array, right: Array) -> Array:
 
 
 def weights_of(network: nn.Module) -> dict[str, Array]:
-    """For a model file. Kernels are halved in size; normalization keeps its full range."""
+    """Return a network's weights as arrays for a model file.
+
+    Kernels and matrices are stored as float16, to halve the file. Biases and normalization
+    statistics stay as they are, because they need the full range.
+    """
     return {
         name: (tensor.half() if tensor.ndim > 1 else tensor).cpu().contiguous().numpy()
         for name, tensor in network.state_dict().items()

@@ -22,7 +22,11 @@ STACK_BYTES = 64 << 20
 
 @cache
 def reduced_type() -> torch.dtype:
-    """float32 on a processor without bfloat16, where imitating it is slower."""
+    """Return the fastest floating-point type for networks on this machine.
+
+    That is float16 on a GPU, and bfloat16 on a processor that supports it. Other processors get
+    float32, because emulating bfloat16 is slower.
+    """
     if compute.device().type == "cuda":
         return torch.float16
     native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
@@ -73,7 +77,10 @@ def batches(images: Array, batch_frames: int) -> list[Array]:
 
 
 def _with_normalization_folded(network: nn.Module) -> nn.Module:
-    """Each normalization is worked into the convolution that is listed just before it."""
+    """Copy a network, merging each batch normalization into the convolution before it.
+
+    This relies on the layers being listed in the order in which they run.
+    """
     folded = copy.deepcopy(network).eval().requires_grad_(False)
     for parent in list(folded.modules()):
         for (first, layer), (second, norm) in pairwise(list(parent.named_children())):
@@ -84,7 +91,12 @@ def _with_normalization_folded(network: nn.Module) -> nn.Module:
 
 
 def stacked(frames: Iterable[Array], overlap: bool) -> Iterator[Array]:
-    """In stacks. With `overlap`, the next is decoded while the caller works on this one."""
+    """Group frames into stacks, each limited in both frames and bytes.
+
+    With `overlap`, a thread takes the next stack from `frames` while the caller works on this one.
+    If `frames` is a generator that decodes and prepares them, that work then overlaps with the
+    GPU's. Without a GPU no core is idle, so `overlap` gains nothing.
+    """
     source, most = iter(frames), STACK_FRAMES[compute.device().type]
 
     def take() -> list[Array]:

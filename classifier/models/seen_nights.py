@@ -13,10 +13,13 @@ SAME_NIGHT_WITHIN = timedelta(hours=6)
 
 
 def record_nights(names_and_nights: Iterable[tuple[str, str]]) -> list[list[str]]:
-    """Station, night, and first and last time. Each is blank where the names do not tell it."""
+    """Summarize training frames as one record a night: station, night, first and last time.
+
+    The input is each frame's file name and night. A field that the names do not give is blank.
+    """
     times: dict[tuple[str, str], list[str]] = defaultdict(list)
     for name, night in names_and_nights:
-        station, time = _told_by(name)
+        station, time = _station_and_time(name)
         times[station, night] += [time.isoformat()] if time else []
     return [
         [*key, min(own, default=""), max(own, default="")] for key, own in sorted(times.items())
@@ -24,6 +27,8 @@ def record_nights(names_and_nights: Iterable[tuple[str, str]]) -> list[list[str]
 
 
 class SeenNights:
+    """The nights that a model was trained on, read from the records of `record_nights`."""
+
     def __init__(self, records: Iterable[Sequence[str]]) -> None:
         self.stations: dict[str, set[str]] = defaultdict(set)
         self.spans: list[tuple[str, str, datetime, datetime]] = []
@@ -39,15 +44,19 @@ class SeenNights:
         return self.name_for(name, night) is not None
 
     def name_for(self, name: str, night: str) -> str | None:
-        """What the record calls this file's night. A blank station may be any."""
-        station, time = _told_by(name)
+        """Return the recorded name of this file's night, or None if the model has not seen it.
+
+        A record or a file without a station matches every station.
+        """
+        station, time = _station_and_time(name)
         namesakes = [(other, night) for other in self.stations.get(night, ())]
         near = [span[:2] for span in self.spans if time and span[2] <= time <= span[3]]
         same = (own for other, own in near + namesakes if not station or other in (station, ""))
         return next(same, None)
 
 
-def _told_by(name: str) -> tuple[str, datetime | None]:
+def _station_and_time(name: str) -> tuple[str, datetime | None]:
+    """Return the station and time in a file's name. They are blank and None if it gives none."""
     try:
         facts = parse_name(name)
     except ValueError:

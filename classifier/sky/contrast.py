@@ -1,4 +1,4 @@
-"""Grey levels: from stored counts to something a model or an eye can use."""
+"""Converting a camera's counts to grey levels that a model or a person can use."""
 
 import numpy as np
 from PIL import Image
@@ -7,7 +7,10 @@ from classifier.common.arrays import Array
 
 
 def to_grey(pixels: Array) -> Array:
-    """(H, W) or (H, W, 3) counts -> (H, W) float32 counts, all finite."""
+    """Convert counts (H, W) or (H, W, 3) to grey float32 counts (H, W).
+
+    NaN and infinite pixels get the median of the others.
+    """
     grey: Array = pixels.astype(np.float32, copy=False)
     if grey.ndim == 3:
         grey = (grey[..., 0] + grey[..., 1] + grey[..., 2]) / 3
@@ -17,7 +20,7 @@ def to_grey(pixels: Array) -> Array:
 
 
 def resize(grey: Array, width_px: int, height_px: int) -> Array:
-    """Resample in floating point, averaging when it shrinks."""
+    """Resize an image in floating point, averaging pixels when it shrinks."""
     image = Image.fromarray(grey.astype(np.float32, copy=False))
     return np.asarray(image.resize((width_px, height_px), Image.Resampling.BILINEAR))
 
@@ -41,12 +44,15 @@ def stretch(image: Array, mask: Array | None = None, clip_percent: float = 0.5) 
 
 
 def percentile(ordered: Array, percent: float) -> float:
-    """NumPy's, of sorted values. Sorting and this are five times quicker than `np.percentile`."""
+    """Return the percentile of sorted values, as NumPy defines it.
+
+    Sorting and then calling this is five times faster than `np.percentile`.
+    """
     below, share = divmod((len(ordered) - 1) * percent / 100, 1)
     low, high = float(ordered[int(below)]), float(ordered[int(below) + (share > 0)])
     return low + (high - low) * share
 
 
 def to_bytes(unit_image: Array) -> Array:
-    """0-1 -> uint8."""
+    """Convert values from 0 to 1 to uint8 values from 0 to 255."""
     return np.asarray(np.rint(np.clip(unit_image, 0, 1) * 255), dtype=np.uint8)

@@ -10,23 +10,24 @@ from classifier.sky.contrast import resize, stretch, to_grey
 from classifier.sky.disc import Disc
 
 WORKING_SIZE_PX = 96
-# As shares of the shorter side. The Moon's glare is smaller; a sensor may cut a larger disc.
+# The radii to try, as shares of the picture's shorter side. The Moon's glare is smaller than the
+# first. The second is over a half because a sensor may cut the disc.
 RADIUS_RANGE = (0.27, 0.66)
 # Below this share of a full rim there is no circle, and the picture is taken to be all sky.
 MIN_RIM_SHARE = 0.06
 
 
 def find_disc(frames: Iterable[Array]) -> Disc:
-    """The disc common to one or more frames of the same size.
+    """Find the disc that is common to one or more frames of the same size.
 
-    With several, aurora and cloud average out and only the rim stays sharp.
+    With several frames, aurora and cloud average out and only the rim stays sharp.
     """
     thumbnails = []
     for pixels in frames:
         height_px, width_px = pixels.shape[:2]
         scale = WORKING_SIZE_PX / min(height_px, width_px)
         small = resize(to_grey(pixels), round(width_px * scale), round(height_px * scale))
-        # The root favours the dim rim over bright features inside it.
+        # The square root favours the dim rim over bright features inside it.
         thumbnails.append(np.sqrt(stretch(small, clip_percent=2) + 0.02))
     picture = np.mean(thumbnails, axis=0)
     points, inward, strength = _edges(picture)
@@ -37,7 +38,11 @@ def find_disc(frames: Iterable[Array]) -> Disc:
 
 
 def _edges(picture: Array) -> tuple[Array, Array, Array]:
-    """Edge pixels as complex x + iy, the unit direction of brightening, and strength, 0 to 1."""
+    """Find the edge pixels of a picture.
+
+    Return their positions as complex x + iy, the unit direction in which the picture brightens at
+    each, and their strengths from 0 to 1.
+    """
     slope = ndimage.gaussian_filter(picture, 1.0, order=(0, 1), mode="nearest") + (
         1j * ndimage.gaussian_filter(picture, 1.0, order=(1, 0), mode="nearest")
     )
@@ -45,14 +50,14 @@ def _edges(picture: Array) -> tuple[Array, Array, Array]:
     rows, columns = np.nonzero(steepness > 0.008)
     steepness = steepness[rows, columns]
     points = columns + 0.5 + 1j * (rows + 0.5)
-    # Saturating, so that a long faint rim outvotes a short bright arc.
+    # Strength saturates, so that a long faint rim outvotes a short bright arc.
     return points, slope[rows, columns] / steepness, steepness / (steepness + 0.06)
 
 
 def _vote(
     points: Array, inward: Array, strength: Array, shape: tuple[int, ...]
 ) -> tuple[Disc, float]:
-    """The circle that most edges point into, and about what share of its rim they make."""
+    """Return the circle that most edges point into, and roughly the share of its rim they cover."""
     radii = np.arange(*(share * WORKING_SIZE_PX for share in RADIUS_RANGE))
     centres = points + radii[:, None] * inward
     rows, columns = np.floor(centres.imag).astype(int), np.floor(centres.real).astype(int)
@@ -69,7 +74,7 @@ def _vote(
 
 
 def _refine(disc: Disc, points: Array, inward: Array, strength: Array) -> Disc:
-    """Least squares on the edges that lie near the rim and face its centre."""
+    """Improve a disc by least squares on the edges that lie near its rim and face its centre."""
     for _ in range(3):
         outward = points - complex(disc.x_px, disc.y_px)
         distance_px = np.abs(outward) + 1e-9
@@ -78,7 +83,7 @@ def _refine(disc: Disc, points: Array, inward: Array, strength: Array) -> Disc:
         facing = np.clip(-(inward * outward.conj()).real, 0, 1) ** 8
         weight = strength * facing * np.exp(-((miss_px / 3) ** 2))
         design = np.column_stack([outward.real, outward.imag, np.ones(len(points))])
-        # The ridge keeps a rim that is seen on one side only from running away.
+        # The ridge term keeps the fit stable when only one side of the rim is visible.
         normal = (design.T * weight) @ design + np.eye(3)
         x, y, radius = np.linalg.solve(normal, design.T @ (weight * miss_px)).tolist()
         disc = Disc(disc.x_px + x, disc.y_px + y, disc.radius_px + radius)

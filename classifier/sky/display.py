@@ -1,4 +1,4 @@
-"""Frames as pictures for people."""
+"""Drawing frames as pictures for people to look at."""
 
 import io
 
@@ -18,7 +18,7 @@ EVIDENCE_COLOUR = np.array([1.0, 0.55, 0.0])
 
 
 def raw_picture(pixels: Array) -> Array:
-    """8-bit frames as they are; deeper ones scaled linearly, less hot and dead pixels."""
+    """Draw an 8-bit frame as it is. Scale a deeper one linearly, ignoring hot and dead pixels."""
     shrunk = _shrink(pixels)[0]
     return to_bytes(
         shrunk / 255 if pixels.dtype == np.uint8 else stretch(shrunk, clip_percent=0.05)
@@ -26,13 +26,13 @@ def raw_picture(pixels: Array) -> Array:
 
 
 def stretched_picture(pixels: Array, disc: Disc) -> Array:
-    """As its preview, at full size."""
+    """Draw a frame with the same contrast as its preview, but at full size."""
     shrunk, scale = _shrink(pixels)
     return shades(shrunk, disc.scaled(scale))
 
 
 def equalized_picture(pixels: Array, disc: Disc) -> Array:
-    """Brightness equalized over the sky's disc. Colour frames keep their hues."""
+    """Draw a frame with its brightness equalized over the disc. Colour frames keep their hues."""
     shrunk, scale = _shrink(pixels)
     grey = shrunk.mean(2, keepdims=True)
     level = equalize(grey, disc.scaled(scale).inner(0.97).mask(*grey.shape[:2]))
@@ -41,19 +41,19 @@ def equalized_picture(pixels: Array, disc: Disc) -> Array:
 
 
 def cover_picture(pixels: Array, disc: Disc) -> Array:
-    """The disc alone on black, gently stretched."""
+    """Draw only the disc, on black, with a gentle stretch."""
     square = np.dstack([disc.crop(plane, COVER_PX) for plane in _planes(pixels)])
     mask = round_mask(COVER_PX)
     return to_bytes(stretch(square, mask) ** 0.8 * mask[..., None])
 
 
 def layer_picture(pixels: Array, layer: LayerMap) -> Array:
-    """As seen from above the emission layer: north up, east right."""
+    """Draw a frame as seen from above the emission layer, with north up and east to the right."""
     return to_bytes(equalize(layer.project(to_grey(pixels)), layer.mask) * layer.mask)
 
 
 def evidence_picture(pixels: Array, disc: Disc, explanation: Explanation) -> Array:
-    """The sky in grey, tinted orange where the evidence lies."""
+    """Draw the sky in grey, tinted orange where the evidence lies."""
     grey = to_grey(pixels)
     if explanation.sky_radius is None:
         sky, mask = resize(grey, COVER_PX, COVER_PX), np.ones((COVER_PX, COVER_PX), bool)
@@ -69,7 +69,7 @@ def evidence_picture(pixels: Array, disc: Disc, explanation: Explanation) -> Arr
 
 
 def as_jpeg(picture: Array, quality: int = 90) -> bytes:
-    """`picture` is (H, W, 1 or 3) uint8."""
+    """Encode a uint8 picture (H, W, 1 or 3) as a JPEG."""
     buffer = io.BytesIO()
     Image.fromarray(picture.squeeze()).save(buffer, "JPEG", quality=quality)
     return buffer.getvalue()

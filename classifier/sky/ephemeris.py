@@ -1,4 +1,7 @@
-"""The Sun and Moon from a station. Altitudes decide everything: polar night has no sunset."""
+"""The Sun and Moon as seen from a station.
+
+The counting rules use their altitudes and not the time of sunset, because polar night has none.
+"""
 
 import math
 from dataclasses import dataclass
@@ -9,7 +12,7 @@ import ephem
 
 @dataclass(frozen=True)
 class SunAndMoon:
-    """Geometric altitudes of the centres, without refraction."""
+    """The altitudes are geometric: they are those of the centres, without refraction."""
 
     sun_altitude_deg: float
     moon_altitude_deg: float
@@ -25,7 +28,10 @@ def sun_and_moon(time: datetime, latitude_deg: float, longitude_deg: float) -> S
 
 
 def hours_since_sunset(time: datetime, latitude_deg: float, longitude_deg: float) -> float | None:
-    """At the ground, as almanacs give it. None by day, and where the Sun has not set for a day."""
+    """Return the hours since sunset at ground level, as almanacs define it.
+
+    Return None by day, and when the Sun has not set in the last 24 hours.
+    """
     observer = _observer(time, latitude_deg, longitude_deg)
     observer.horizon = math.radians(-34 / 60)  # refraction
     if ephem.Sun(observer).alt > 0:

@@ -7,12 +7,15 @@ from classifier.sky.disc import Disc
 
 
 def sky_share(half_angle_deg: float, horizon_cut_deg: float) -> float:
-    """The share of an equidistant disc's radius that lies above the cut."""
+    """Return the share of an equidistant disc's radius that lies above the horizon cut."""
     return min(1.0, (90 - horizon_cut_deg) / half_angle_deg) if horizon_cut_deg else 1.0
 
 
 def above_horizon(grey: Array, disc: Disc, share: float) -> tuple[Array, Disc]:
-    """The frame and its disc as a narrower lens would have given them: dark beyond the cut."""
+    """Darken a frame beyond `share` of its disc's radius, and return it with the smaller disc.
+
+    The result is what a narrower lens would have recorded.
+    """
     if share == 1:
         return grey, disc
     sky = disc.inner(share)

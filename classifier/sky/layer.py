@@ -1,4 +1,4 @@
-"""Frames as maps of the emission layer."""
+"""Projecting frames onto a map of the emission layer."""
 
 import numpy as np
 from scipy import ndimage

@@ -4,7 +4,7 @@ import math
 import threading
 from datetime import UTC, datetime
 
-# Those of the field model. Outside them the library fails, or reuses its last date.
+# The years that the field model covers. Outside them, aacgmv2 fails or reuses its last date.
 YEARS = range(1590, 2030)
 _lock = threading.Lock()  # the library keeps its date in a global
 
@@ -12,7 +12,11 @@ _lock = threading.Lock()  # the library keeps its date in a global
 def magnetic_local_hours(
     time: datetime, latitude_deg: float, longitude_deg: float, height_km: float
 ) -> float | None:
-    """None near the magnetic equator, where the coordinates are undefined."""
+    """Return the magnetic local time in hours.
+
+    Return None near the magnetic equator, where the coordinates are undefined, and in years that
+    the field model does not cover.
+    """
     import aacgmv2
 
     time = time.astimezone(UTC).replace(tzinfo=None)

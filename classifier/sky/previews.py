@@ -1,4 +1,4 @@
-"""Small copies of frames, for playing a night and for grids. A reel is many in one file."""
+"""Small copies of frames, for playing a night and for grids. A reel is a file of many previews."""
 
 import json
 import math
@@ -20,17 +20,21 @@ HEADER_LENGTH = struct.Struct(">I")
 
 
 def reduction(shape: tuple[int, ...]) -> int:
+    """Return the whole factor by which a frame of this shape is shrunk for its preview."""
     return math.ceil(max(shape[:2]) / MAX_SIDE_PX)
 
 
 def reduced(grey: Array) -> Array:
-    """The mean of each block of `reduction` pixels a side."""
+    """Shrink a frame to the size of its preview, by averaging square blocks of pixels."""
     factor = reduction(grey.shape)
     return grey if factor == 1 else np.asarray(Image.fromarray(grey).reduce(factor))
 
 
 def preview(pixels: Array, small_grey: Array, disc: Disc) -> bytes:
-    """A JPEG of its `shades`. `disc` is the frame's."""
+    """Encode a frame's preview as a JPEG.
+
+    `small_grey` is the `reduced` grey frame. `disc` is measured in the full-size frame.
+    """
     small = small_grey
     if pixels.ndim == 3:
         small = np.dstack([reduced(to_grey(pixels[..., plane])) for plane in range(3)])
@@ -39,7 +43,7 @@ def preview(pixels: Array, small_grey: Array, disc: Disc) -> bytes:
 
 
 def shades(counts: Array, disc: Disc) -> Array:
-    """The square root of float counts, stretched over the sky, as uint8."""
+    """Convert float counts to uint8, with a square-root stretch over the sky's range of levels."""
     sky = np.sort(counts[::4, ::4][_sample(disc, counts.shape[:2])], axis=None)
     low, high = sky[len(sky) // 200], sky[-1 - len(sky) // 500]
     level = (counts - low) * np.float32(255**2 / (high - low or 1))
@@ -53,7 +57,11 @@ def _sample(disc: Disc, shape: tuple[int, int]) -> Array:
 
 
 def pack_reel(previews: Mapping[int, bytes]) -> bytes:
-    """A length, that much JSON listing each frame's id and size, and the JPEGs end to end."""
+    """Join previews, keyed by frame id, into a reel.
+
+    A reel holds the length of its header, then the header, which is JSON listing each frame's id
+    and size in bytes, and then the JPEGs end to end.
+    """
     header = json.dumps([(frame_id, len(jpeg)) for frame_id, jpeg in previews.items()]).encode()
     return b"".join([HEADER_LENGTH.pack(len(header)), header, *previews.values()])
 

@@ -1,4 +1,4 @@
-"""Frames that hold no picture of the sky."""
+"""Recognizing frames that hold no picture of the sky."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ MIN_STRUCTURE_TO_NOISE = 1.5
 
 
 def is_corrupt(grey: Array, disc: Disc) -> bool:
-    """True for a constant, saturated or noise-only frame."""
+    """Return whether a frame is constant, saturated or only noise."""
     step = max(1, min(grey.shape) // SAMPLE_PX)
     sample = np.ascontiguousarray(grey[::step, ::step])
     sky = sample[disc.scaled(1 / step).inner(0.9).mask(*sample.shape)]

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from classifier.tasks.registry import TASKS
 
-# The learned view of each of the bubble starter's examples, for retraining beside them.
+# The learned view's matrices for the bubble starter's examples. Retraining adds the user's examples
+# to these.
 BUBBLE_EXAMPLES = Path(__file__).with_name("bubble_examples.safetensors")
 
 

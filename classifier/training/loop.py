@@ -1,4 +1,4 @@
-"""The one training loop."""
+"""The training loop that every network uses."""
 
 import math
 import sys
@@ -24,11 +24,13 @@ class Schedule:
     learning_rate: float
     backbone_rate_share: float = 1.0  # pretrained layers may learn more slowly than new ones
     weight_decay: float = 0.02
-    halvings: int = 0  # of the rate, at even steps; with none it follows a cosine
+    # How many times the rate is halved, at evenly spaced steps. With 0, it follows a cosine.
+    halvings: int = 0
     seed: int = 0
     report_every: int = 50  # steps between checkpoints and calls of `progress`
 
     def rate_share(self, step: int) -> float:
+        """Return the share of the full learning rate that this step uses."""
         if self.halvings:
             return 0.5 ** (step * (self.halvings + 1) // self.steps)
         warm_up = min(1.0, (step + 1) / (0.05 * self.steps))
@@ -45,10 +47,11 @@ def set_loss(
     smoothing: float = 0.0,
     spared: torch.Tensor | None = None,
 ) -> torch.Tensor:
-    """Cross-entropy where a label is a set: `allowed` (N, classes) marks its members.
+    """Return the cross-entropy for labels that are sets of classes.
 
-    A `spared` class is pushed down only where it is winning, or nearly. Otherwise one that has
-    no examples would lose everywhere.
+    `allowed` (N, classes) marks the classes in each frame's label. A class that is marked in
+    `spared` is penalized only in frames where it wins or nearly wins. Otherwise a class without
+    examples would be pushed down in every frame, and the network would forget it.
     """
     contest = log_shares = logits.float().log_softmax(1)
     if spared is not None:
@@ -98,7 +101,7 @@ def train(
         if (step + 1) % schedule.report_every == 0 or step + 1 == schedule.steps:
             if checkpoint:
                 state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
-                save_whole({**state, "steps": step + 1}, checkpoint)
+                save_atomically({**state, "steps": step + 1}, checkpoint)
             if progress:
                 progress(step + 1, schedule.steps, float(np.mean(losses)))
             losses.clear()
@@ -119,12 +122,14 @@ def _optimizer(network: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
 
 
 def steps_done(checkpoint: Path | None) -> int:
+    """Return how many steps a checkpoint has completed, or 0 if there is none."""
     if checkpoint and checkpoint.exists():
         return int(torch.load(checkpoint, "cpu", weights_only=True, mmap=True)["steps"])
     return 0
 
 
-def save_whole(state: object, path: Path) -> None:
+def save_atomically(state: object, path: Path) -> None:
+    """Save a checkpoint atomically, so that an interruption never leaves half a file."""
     partial = path.with_suffix(".partial")
     torch.save(state, partial)
     partial.replace(path)

@@ -1,7 +1,7 @@
 """Rebuilds the aurora starter and the tables of its card. See `make starters`.
 
-Five runs each leave out a fold of Ny-Ålesund nights, and the Lowell camera. They give the scores.
-A sixth, on everything, is the one that ships.
+The scores come from five runs, each of which leaves out the Lowell camera and one fold of the
+Ny-Ålesund nights. A sixth run trains on everything, and that model ships.
 """
 
 from dataclasses import dataclass, replace
@@ -49,7 +49,7 @@ class Build:
 
     @cached_property
     def groups(self) -> dict[str, tuple[float, list[Example]]]:
-        """Each kind of example, with its share of every batch."""
+        """Return each kind of example, with the share of every batch that it gets."""
         labelled = aurora_examples.real(aurora_examples.ny_alesund(self.reference))
         sharp = [example for example in labelled if example.classes <= {"arc", "discrete"}]
         return {

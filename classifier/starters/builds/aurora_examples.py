@@ -1,7 +1,8 @@
-"""What the aurora starter learns from.
+"""The examples that the aurora starter learns from.
 
-The labelled frames have no cloud or Moon class and come from one camera. The rest teaches those
-classes on many cameras, that one included, so that "this camera means cloudy" is no shortcut.
+The labelled frames come from one camera and have no cloud or Moon class. The other examples teach
+those classes on many cameras, including that one, so that the network cannot tell the class from
+the camera.
 """
 
 from dataclasses import dataclass, replace
@@ -111,7 +112,7 @@ def simulated(seed: int) -> Example:
 
 
 def overlaid(example: Example, seed: int) -> Example:
-    """A real frame behind a simulated horizon, with simulated stars, cloud or Moon."""
+    """Put a real frame behind a simulated horizon, and add simulated stars, cloud or Moon."""
     rng = np.random.default_rng(seed)
     size_px = len(example.sky)
     disc = Disc.inscribed(size_px, size_px)
@@ -138,9 +139,10 @@ def overlaid(example: Example, seed: int) -> Example:
 
 
 def distant(example: Example, seed: int) -> Example:
-    """Real aurora pushed towards one horizon, under a dark, starry sky.
+    """Push real aurora towards one horizon, under a dark, starry sky.
 
-    Ny-Ålesund's frames stop well above the horizon. Wider lenses see forms there small and sharp.
+    Ny-Ålesund's frames stop well above the horizon. Wider lenses see aurora down there, where it
+    looks small and sharp.
     """
     rng = np.random.default_rng(seed)
     size_px = len(example.sky)

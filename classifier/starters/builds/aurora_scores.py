@@ -34,12 +34,15 @@ SEQUENCES = {
 
 
 def of_four(shares: Array) -> Array:
-    """The index in FOUR_CLASSES of the likeliest of six: cloud, Moon and clear sky are one."""
+    """Return each frame's likeliest class as an index into FOUR_CLASSES.
+
+    Cloud, Moon and clear sky all count as `aurora-less`.
+    """
     return np.asarray(np.minimum(shares.argmax(1), 3))
 
 
 def accuracies(data: DataSet, said: Array, frames: Array) -> list[str]:
-    """On four classes, and on aurora or not."""
+    """Format two accuracies: on the four classes, and on whether there is aurora at all."""
     truth = of_four(data.allowed)
     right = said == truth, (said == 3) == (truth == 3)
     return [with_interval(share("", "", answers[frames], data.nights[frames])) for answers in right]

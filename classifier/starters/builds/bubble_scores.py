@@ -46,12 +46,12 @@ CHANGES: dict[str, Callable[[Array], Array]] = {
 
 
 def classify(model: Model, pictures: list[Array]) -> Array:
-    """As the product does it, finding each disc."""
+    """Return the probabilities for each picture, after finding its disc as Nightglow does."""
     return model.predict(np.stack([model.prepare(p, find_disc([p])) for p in pictures]))
 
 
 def real_scores(model: Model, reference: Path) -> dict[str, tuple[int, int]]:
-    """Each as frames right, and frames."""
+    """Run each check on the real frames. Return how many frames passed it, and out of how many."""
 
     def labels(pictures: list[Array]) -> Array:
         return np.asarray(CLASSES[classify(model, pictures).argmax(1)])
@@ -123,7 +123,10 @@ def simulated_tables(model: Model) -> dict[str, str]:
 
 
 def drift_ratio(seed: int, mirrored: bool) -> float | None:
-    """Measured over true drift, for two hours of a random camera. None if it showed no event."""
+    """Return the measured drift divided by the true drift, over two hours of a simulated night.
+
+    Return None if no drift could be measured, as when the night shows no event.
+    """
     rng = np.random.default_rng(seed)
     lens = replace(SimulatedCamera(rng, 160).lens, mirrored=mirrored)
     bubbles = BubbleTrain(

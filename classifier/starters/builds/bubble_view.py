@@ -1,4 +1,4 @@
-"""Teaching the learned view on simulated nights."""
+"""Training the network of the learned view on simulated nights."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,13 +37,13 @@ class Scenes:
 
 
 def night_for(seed: int, rng: np.random.Generator, size_px: int) -> AirglowNight:
-    """In every hundred thousand seeds, the later half give hard nights."""
+    """Simulate a night. Of every 100,000 seeds, the first half give plain nights, the rest hard."""
     is_hard = seed % 100_000 >= 50_000
     return hard_night(rng, size_px) if is_hard else AirglowNight.random(rng, size_px)
 
 
 def simulate_scenes(seeds: range) -> Scenes:
-    """A few frames from each of many nights, every night with a camera of its own."""
+    """Simulate a few frames from each of many nights. Every night has a camera of its own."""
     prepared, bubble_maps, labels, nights = [], [], [], []
     for seed in seeds:
         rng = np.random.default_rng(seed)
@@ -61,8 +61,11 @@ def simulate_scenes(seeds: range) -> Scenes:
     return Scenes(np.stack(prepared), np.stack(bubble_maps), np.array(labels), np.array(nights))
 
 
-class Pupil(nn.Module):
-    """The view's network with the two heads that teach it: what, and where."""
+class ViewWithHeads(nn.Module):
+    """The view's network, with two heads that are used in training.
+
+    `what` gives the frame's class, and `where` gives the cells that lie in a bubble.
+    """
 
     def __init__(self, maps: FeatureMaps) -> None:
         super().__init__()
@@ -77,13 +80,13 @@ class Pupil(nn.Module):
         return self.what(by_ring.flatten(1)), self.where(maps)[:, 0]
 
 
-def new_pupil() -> Pupil:
+def new_view_with_heads() -> ViewWithHeads:
     torch.manual_seed(0)
-    return Pupil(FeatureMaps(pretrained=True))
+    return ViewWithHeads(FeatureMaps(pretrained=True))
 
 
-def teach(
-    pupil: Pupil, scenes: Scenes, schedule: Schedule, checkpoint: Path, progress: Progress
+def train_view(
+    network: ViewWithHeads, scenes: Scenes, schedule: Schedule, checkpoint: Path, progress: Progress
 ) -> None:
     allowed = scenes.labels[:, None] == np.array(BUBBLES.classes)
 
@@ -92,10 +95,10 @@ def teach(
         images, truth = scenes.prepared[chosen], scenes.bubble_maps[chosen]
         turns, step = int(rng.integers(4)), int(rng.choice([-1, 1]))
         images, truth = (np.rot90(a, turns, (-2, -1))[..., ::step] for a in (images, truth))
-        what, where = pupil(compute.to_device(images))
+        what, where = network(compute.to_device(images))
         misplaced = nn.functional.binary_cross_entropy_with_logits(
             where, torch.tensor(truth.copy(), device=where.device)
         )
         return set_loss(what, torch.tensor(allowed[chosen], device=what.device), 0.02) + misplaced
 
-    train(pupil, batch_loss, schedule, checkpoint, progress)
+    train(network, batch_loss, schedule, checkpoint, progress)

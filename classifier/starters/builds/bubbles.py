@@ -16,29 +16,35 @@ from classifier.sky.disc import Disc
 from classifier.starters import BUBBLE_EXAMPLES, starter_path
 from classifier.starters.builds import bubble_scores
 from classifier.starters.builds.arguments import work_and_reference_folders
-from classifier.starters.builds.bubble_view import Scenes, new_pupil, simulate_scenes, teach
+from classifier.starters.builds.bubble_view import (
+    Scenes,
+    new_view_with_heads,
+    simulate_scenes,
+    train_view,
+)
 from classifier.starters.builds.cards import fill_card, markdown_table
 from classifier.training.loop import Schedule, show_progress
 
 PLAIN_SEEDS, HARD_SEEDS = range(8000), range(50_000, 54_000)
-# Other nights than the view learned on: on those it is too sure, and would vote too boldly.
+# The examples come from nights that the view was not trained on. On its training nights the view
+# separates the classes too well, and the votes would be overconfident.
 EXAMPLE_SEEDS = range(100_000, 101_200), range(150_000, 150_600)
 
 
 def learn_view(work: Path) -> LearnedView:
-    """First from plain nights, and then from as many hard ones as plain."""
-    pupil, plain = new_pupil(), _scenes(PLAIN_SEEDS, work)
-    teach(pupil, plain, Schedule(3500, 2e-3), work / "bubble-view.pt", show_progress)
+    """Train the view on plain nights, and then on equal numbers of plain and hard ones."""
+    network, plain = new_view_with_heads(), _scenes(PLAIN_SEEDS, work)
+    train_view(network, plain, Schedule(3500, 2e-3), work / "bubble-view.pt", show_progress)
     hard = _scenes(HARD_SEEDS, work)
-    teach(
-        pupil,
+    train_view(
+        network,
         plain + hard + hard,
         Schedule(2000, 1e-3, seed=1),
         work / "bubble-view-hard.pt",
         show_progress,
     )
-    locator = [part.numpy(force=True).ravel() for part in pupil.where.parameters()]
-    return LearnedView(pupil.maps, np.concatenate(locator))
+    locator = [part.numpy(force=True).ravel() for part in network.where.parameters()]
+    return LearnedView(network.maps, np.concatenate(locator))
 
 
 def main() -> None:

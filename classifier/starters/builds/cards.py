@@ -19,7 +19,7 @@ def markdown_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> s
 
 
 def fill_card(task_name: str, tables: dict[str, str]) -> None:
-    """Replace each table that follows a `<!-- name -->` line, so a card cannot go stale."""
+    """Replace the table after each `<!-- name -->` line of a card, to keep the card current."""
     card = starter_path(task_name).with_suffix(".md")
     text = card.read_text(encoding="utf-8")
     for name, table in tables.items():
