@@ -22,30 +22,17 @@ from classifier.nights.statistics import night_statistics
 from classifier.simulation.camera import SimulatedCamera
 from classifier.sky.ephemeris import SunAndMoon
 from classifier.starters import starter_path
-from classifier.tasks import LatitudeBand, SuitableCameras
 from classifier.tasks.registry import TASKS, tasks_for
 from classifier.training.recipes import load_recipe
+from tests.support.third_task import CLASSES, register_waves
 
 PLACE = (-30.0, -70.0)
 DARK = SunAndMoon(-40, 10, 0.1)
-CLASSES = ("calm", "overcast", "glare", "bands", "ripples", "bore", "front")
 
 
 @pytest.fixture
 def waves(monkeypatch, tmp_path):
-    """A third task, with seven classes. It shares no class's name with the other two."""
-    task = replace(
-        BUBBLES,
-        name="waves",
-        class_colours=dict.fromkeys(CLASSES, "#123456"),
-        event_classes=frozenset(CLASSES[3:]),
-        cloud_classes=frozenset({"overcast"}),
-        moon_classes=frozenset({"glare"}),
-        cameras=SuitableCameras(LatitudeBand(), LatitudeBand(), frozenset({"OH"})),
-        starter=tmp_path / "waves.ngmodel",
-    )
-    monkeypatch.setitem(TASKS, task.name, task)
-    return task
+    return register_waves(monkeypatch, tmp_path)
 
 
 def an_hour_of_each_class(task, day):
@@ -80,9 +67,8 @@ def test_a_third_task_has_its_own_cameras_moon_rule_and_starter(waves):
     assert tasks_for("OH", 70) == [AURORA, waves, None]
     probabilities = np.array([0, 0, 0.7, 0, 0, 0, 0.3])
     assert [waves.verdict(probabilities, deg).label for deg in (10, -20)] == ["glare", "front"]
-    manifest = model_file.Manifest("waves", "xai-raw", "2dpca", list(CLASSES), {})
-    waves.starter.write_bytes(model_file.pack(manifest, {}))
-    assert model_file.unpack(starter_path("waves").read_bytes())[0] == manifest
+    manifest, _ = model_file.unpack(starter_path("waves").read_bytes())
+    assert (manifest.task, tuple(manifest.classes)) == ("waves", CLASSES)
     with pytest.raises(model_file.ModelFileError, match="do not match"):
         model_file.unpack(model_file.pack(replace(manifest, kind="cnn-transformer"), {}))
 
