@@ -100,11 +100,14 @@ def test_every_column_that_names_a_stored_file_is_declared():
         for field in model._meta.fields
         if field.max_length == 64 and field.name not in references.file_columns(model)
     }
-    assert undeclared == {
+    assert undeclared == {  # These are as long as a hash, but hold no stored file in use.
         "FailedSignIn.address",
         "FailedSignIn.username_sha256",
         "Invitation.sha256",
         "Release.sha256",
         "Setup.clock_zone",
         "Token.sha256",
+        "Upload.clock_zone",
+        "Upload.feed",
+        "UploadedFile.question",
     }
