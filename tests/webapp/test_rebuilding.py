@@ -10,9 +10,11 @@ from tests.support.files import embrace_night
 from tests.support.storage import collect, in_use, lose, rot
 from webapp.archive.models import Highlight, Movie, Night, NightSummary, Reel, SourceFile
 from webapp.jobs.models import Job
-from webapp.maintenance import doctor
+from webapp.maintenance import backup, doctor
 from webapp.storage import blobs
+from webapp.storage.models import Release
 from webapp.training import registry
+from webapp.training.models import ModelVersion
 from worker.runner import run_job
 from worker.steps import survey
 from worker.steps.classify import loaded_model
@@ -161,3 +163,36 @@ def test_a_summary_draws_a_pin_that_came_from_another_night(night, alice):
     work()
     assert_whole()
     assert (pin.get().night, pin.get().picture, blobs.exists(stale)) == (night, picture, False)
+
+
+@pytest.mark.parametrize("gone", ["everything", "an original", "a rotten original", "the model"])
+def test_nothing_is_deleted_when_it_cannot_be_rebuilt(night, as_alice, gone):
+    reel, original = Reel.objects.get(), night.sky_frames().first().source.sha256
+    stored = {sha256: blobs.read_bytes(sha256) for sha256 in in_use()}
+    ModelVersion.objects.update(starter=False)
+    needed = {"everything": set(stored), "the model": {night.model.sha256}}.get(gone, {original})
+    for sha256 in {reel.cuts, reel.previews, *needed}:
+        (rot if gone == "a rotten original" else lose)(sha256)
+    before = Night.objects.get().revision, Release.objects.count(), in_use()
+    findings = [text for _, text in doctor.files(True)]
+    page = as_alice.get(f"{night.get_absolute_url()}reels/{reel.pk}").text
+    after = Night.objects.get().revision, Release.objects.count(), in_use()
+    for data in stored.values():
+        blobs.store_bytes(data)
+    assert "cannot be rebuilt" in next(text for text in findings if reel.cuts in text)
+    assert "cannot be rebuilt" in page
+    assert after == before
+    assert_whole()
+
+
+def test_a_backup_spares_good_previews_until_the_originals_are_back(night, tmp_path):
+    reel, source = Reel.objects.get(), night.sky_frames().first().source
+    lose(reel.cuts)
+    lose(source.sha256)
+    assert any("cannot be rebuilt" in text for text in backup.back_up(tmp_path / "backup"))
+    collect()
+    assert (Reel.objects.get(), blobs.fault_of(reel.previews)) == (reel, None)
+    blobs.store_bytes(FILES[source.name])
+    assert "will be rebuilt" in backup.back_up(tmp_path / "backup")[0]
+    work()
+    assert_whole()

@@ -114,3 +114,19 @@ def test_ordinary_work_leaves_no_strays(alice, as_alice, committed):
         work()
     assert tidy() == 0
     assert set(blobs.stored_hashes()) == in_use()
+
+
+def test_the_operations_page_shows_the_last_finding(alice, admin_client, forgotten):
+    def page():
+        return admin_client.get("/operations/").text
+
+    with forgotten():
+        ingest(alice, NIGHT)
+    assert "were found on" not in page()  # The page itself never lists the storage.
+    tidy()
+    assert "were found on" in page()
+    for sha256 in list(strays.find()):
+        blobs.delete(sha256)
+    assert "were found on" in page()
+    assert not strays.check()
+    assert "the database knew every stored file" in page()

@@ -171,3 +171,15 @@ def test_an_archive_with_a_later_releases_starters_is_still_empty(first, tmp_pat
     trained.run("setup")
     trained.run("django", "shell", "--command", script % False)
     assert "in use" in trained.run("restore", "one", status=1).stderr
+
+
+def test_other_users_can_read_neither_a_backup_nor_a_home(first, tmp_path):
+    [database] = tmp_path.glob("*/nightglow.sqlite3")
+    (tmp_path / "made-before").mkdir(mode=0o755)
+    private = [database, database.parent / "files", tmp_path / "one/files"]
+    for path in [*private, tmp_path / "one", tmp_path / "one/tables.zip"]:
+        path.chmod(0o755)
+    for name in ("one", "made-before"):
+        first.run("backup", name)
+        private += [tmp_path / name / "tables.zip", tmp_path / name / "files"]
+    assert [path for path in private if path.stat().st_mode & 0o077] == []

@@ -22,6 +22,7 @@ from webapp.maintenance.dump import BackupError
 from webapp.storage import blobs, references, strays
 from webapp.storage.database import frozen_view, keep_renewing
 from webapp.storage.models import Backup, Pause
+from webapp.storage.permissions import make_private
 
 TABLES = "tables.zip"
 DAMAGED_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError)
@@ -39,8 +40,12 @@ def back_up(folder: Path) -> list[str]:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     (folder / "files").mkdir(exist_ok=True)
     partial = folder / f"{TABLES}.partial"
+    # The tables hold password hashes, and the files hold private nights.
+    make_private(folder / "files", folder / TABLES)
     with FileLock(folder / "backup.lock"), _removal_paused():
         _check_may_replace(folder)
+        partial.unlink(missing_ok=True)
+        partial.touch(mode=0o600)
         token = Backup.objects.create(token=uuid4().hex).token
         with frozen_view(), partial.open("wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -51,9 +56,11 @@ def back_up(folder: Path) -> list[str]:
         lacking = [sha256 for sha256 in needed if not _copy(sha256, folder)]
         # This comes last, so that an interruption leaves the earlier tables in place.
         partial.replace(folder / TABLES)
-    for sha256 in lacking:
-        rebuilding.rebuild(sha256)
-    return [f"{needed[sha256]}: its file {sha256} is missing or damaged" for sha256 in lacking]
+    return [
+        f"{needed[sha256]}: its file {sha256} is missing or damaged"
+        + rebuilding.rebuild_and_describe(sha256)
+        for sha256 in lacking
+    ]
 
 
 def has_whole_copy(folder: Path, sha256: str) -> bool:
@@ -88,7 +95,7 @@ def _check_may_replace(folder: Path) -> None:
         return
     except DAMAGED_ZIP_ERRORS as error:
         # What is left of the damaged tables may be the only record of those stray files.
-        if any(strays.find()):
+        if strays.check():
             raise BackupError(f"{strays.ALARM} {folder} was left alone") from error
         return
     if contents["archive"] != dump.archive_identity():

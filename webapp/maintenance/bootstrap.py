@@ -11,6 +11,7 @@ from webapp.archive.models import SourceFile, Station
 from webapp.maintenance import restoring
 from webapp.storage import strays
 from webapp.storage.home import SET_UP_LOCK
+from webapp.storage.permissions import make_private
 from webapp.training.registry import register_starters
 
 log = logging.getLogger(__name__)
@@ -23,8 +24,10 @@ def set_up() -> None:
         call_command("migrate", verbosity=0, interactive=False)
         add_known_stations()
         register_starters()
+        # The home may be a folder that was already there, and that other users can enter.
+        make_private(settings.HOME / "files", *settings.HOME.glob("nightglow.sqlite3*"))
     # Listing a large archive's files takes minutes, so that is left to `doctor` and `backup`.
-    if not SourceFile.objects.exists() and any(strays.find()):
+    if not SourceFile.objects.exists() and strays.check():
         log.error(strays.ALARM)
 
 

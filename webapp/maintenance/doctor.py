@@ -24,12 +24,13 @@ def files(read_contents: bool) -> Findings:
             fault = None if blobs.exists(sha256) else "missing"
         # A file that is no longer in use may have been removed on purpose meanwhile.
         if fault and references.in_use([sha256]):
-            outlook = ", and will be rebuilt" if rebuilding.rebuild(sha256) else ""
-            yield user, f"its file {sha256} is {fault}{outlook}"
+            yield user, f"its file {sha256} is {fault}{rebuilding.rebuild_and_describe(sha256)}"
 
 
 def stray_files() -> Findings:
-    for sha256 in strays.find():
+    found = list(strays.find())
+    strays.record_check(found=bool(found))
+    for sha256 in found:
         yield blobs.name_of(sha256), "the database does not know this stored file"
 
 

@@ -16,7 +16,13 @@ from webapp.storage.models import Backup
 from webapp.training.models import ModelVersion
 
 FORMAT_VERSION = 1
-NOT_BACKED_UP = {"sessions.Session", "jobs.Worker", "keeping.Pause", "accounts.FailedSignIn"}
+NOT_BACKED_UP = {
+    "sessions.Session",
+    "jobs.Worker",
+    "keeping.Pause",
+    "keeping.StrayCheck",
+    "accounts.FailedSignIn",
+}
 KEPT_IN_CONTENTS_FILE = {"keeping.Backup"}
 ROWS_AT_ONCE = 5000
 

@@ -19,6 +19,9 @@ class BrokenFilePage(MiddlewareMixin):
             return None
         if rebuilding.rebuild(error.sha256):
             text = f"A stored file was {error.state}, and is being rebuilt. Try again in a minute."
+        elif rebuilding.is_derived(error.sha256):
+            state = f"{error.state}{rebuilding.CANNOT_BE_REBUILT}"
+            text = f"A stored file is {state}. An admin can run `nightglow doctor` to list them."
         else:
             text = str(error)
         log.warning("%s %r: %s", request.method, request.path, text)

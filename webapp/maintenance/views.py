@@ -13,6 +13,7 @@ from webapp.accounts.access import admin_required
 from webapp.archive.models import Night
 from webapp.jobs import ledger, workers
 from webapp.jobs.models import Job, Queue
+from webapp.storage.models import StrayCheck
 from webapp.uploads.models import Upload
 
 LOW_DISK_SHARE = 0.05
@@ -40,6 +41,7 @@ def operations(request: HttpRequest) -> HttpResponse:
         "held_up": jobs.filter(state=Job.State.PENDING).exclude(error="")[:20],
         "failed": jobs.filter(state=Job.State.FAILED)[:100],
         "unsettled": Night.objects.unsettled().count(),
+        "stray_check": StrayCheck.objects.first(),
         "disk": disk,
         "low_disk": disk.free < LOW_DISK_SHARE * disk.total,
         "uploaded_bytes": Upload.objects.aggregate(total=Sum("stored_bytes"))["total"] or 0,

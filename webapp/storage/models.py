@@ -38,3 +38,10 @@ class Backup(models.Model):
     """A backup that this database has made or was restored from, and so may replace."""
 
     token = models.CharField(max_length=32, primary_key=True)
+
+
+class StrayCheck(models.Model):
+    """Its one row says whether the latest search found files that the database does not know."""
+
+    at = models.DateTimeField()
+    found = models.BooleanField()

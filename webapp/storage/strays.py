@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
 from django.db import transaction
+from django.utils import timezone
 
 from webapp.storage import blobs, references
-from webapp.storage.models import Release
+from webapp.storage.models import Release, StrayCheck
 
 HOLDER = "found in the storage"
 BATCH = 1000
@@ -28,6 +29,18 @@ def find(among: Iterable[str] | None = None) -> Iterator[str]:
         due = Release.objects.filter(sha256__in=unknown, seen_to=False)
         # Its presence is checked last, because the sweeper may just have removed it.
         yield from filter(blobs.exists, sorted(unknown - set(due.values_list("sha256", flat=True))))
+
+
+def check() -> bool:
+    """Return whether the storage holds any stray, and record the answer."""
+    found = any(find())
+    record_check(found=found)
+    return found
+
+
+def record_check(*, found: bool) -> None:
+    """Save the outcome of a search of the whole storage, for the operations page."""
+    StrayCheck.objects.update_or_create({"found": found, "at": timezone.now()}, pk=1)
 
 
 def protect(hashes: Collection[str]) -> None:

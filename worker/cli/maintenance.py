@@ -38,7 +38,7 @@ def check(options: Namespace) -> int:
 
 def back_up(options: Namespace) -> int:
     problems = backup.back_up(options.folder)
-    if any(strays.find()):
+    if strays.check():
         problems.append(strays.ALARM)
     return _report(problems, f"Backed up to {options.folder}")
 
@@ -50,9 +50,10 @@ def restore(options: Namespace) -> int:
     lost = [sha256 for sha256 in lacking if blobs.fault_of(sha256)]
     # Find them all first, since rebuilding one file replaces others of the same night.
     derived = set(filter(rebuilding.is_derived, lost))
-    for sha256 in derived:
-        rebuilding.rebuild(sha256)
-    problems = [f"{s} is missing or damaged in the backup" for s in lost if s not in derived]
+    stuck = {s for s in derived if not rebuilding.rebuild(s) and rebuilding.is_derived(s)}
+    problems = [
+        f"{s} is missing or damaged in the backup" for s in lost if s not in derived - stuck
+    ]
     return _report(problems, "Restored")
 
 
