@@ -44,7 +44,7 @@ def streaked_camera(nights: range) -> DataSet:
 
 
 def accuracy(model: Model, test: DataSet) -> str:
-    return with_interval(evaluate(test, test.stack(model.prepare, model.predict))[0])
+    return with_interval(evaluate(test, test.probabilities(model))[0])
 
 
 def curve(pool: DataSet, test: DataSet, with_starter: bool) -> list[tuple[object, ...]]:

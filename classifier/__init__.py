@@ -1,1 +1,36 @@
-"""The science of Nightglow: arrays in, arrays out. Imports neither Django nor Celery."""
+"""The science of Nightglow. It needs no database or server, and `analyze` is its front door.
+
+>>> [night] = classifier.analyze("frames/")
+>>> night.occurrence
+0.5
+"""
+
+import pkgutil
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from classifier.library.analysis import analyze
+    from classifier.library.choosing import MissingAnswerError, SetAsideWarning
+    from classifier.library.night import Night
+    from classifier.pipeline.count import NightEvent
+
+__all__ = ["MissingAnswerError", "Night", "NightEvent", "SetAsideWarning", "analyze"]
+
+_HOMES = {
+    "MissingAnswerError": "library.choosing",
+    "Night": "library.night",
+    "NightEvent": "pipeline.count",
+    "SetAsideWarning": "library.choosing",
+    "analyze": "library.analysis",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import a public name when it is first used, so that commands start quickly."""
+    if name not in __all__:
+        raise AttributeError(f"module 'classifier' has no attribute '{name}'")
+    return pkgutil.resolve_name(f"classifier.{_HOMES[name]}:{name}")
+
+
+def __dir__() -> list[str]:
+    return __all__

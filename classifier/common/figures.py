@@ -28,17 +28,25 @@ COLOURS = {
 # A dollar sign in a station's name must not start a formula. Journals ask for TrueType fonts.
 STYLE: Any = {"text.parse_math": False, "font.size": 8, "pdf.fonttype": 42, "legend.frameon": False}
 
-_lock = threading.Lock()  # all threads share matplotlib's settings and fonts
+_lock = threading.RLock()  # all threads share matplotlib's settings and fonts
 
 
-def render(draw: Callable[["Figure"], None], extension: str) -> bytes:
-    """Let `draw` fill a figure as wide as a page, and return its file at 300 dots an inch."""
+def new_figure(draw: Callable[["Figure"], None]) -> "Figure":
+    """Draw a figure as wide as a journal's page, and return it."""
     import matplotlib  # slow to import
     from matplotlib.figure import Figure
 
-    buffer = io.BytesIO()
     with _lock, matplotlib.rc_context(STYLE):
         figure = Figure((7.2, 6.4), layout="constrained")
         draw(figure)
-        figure.savefig(buffer, format=extension, dpi=300)
+    return figure
+
+
+def render(draw: Callable[["Figure"], None], extension: str, dpi: int = 300) -> bytes:
+    """Draw a figure, and return it as a file of that type."""
+    import matplotlib
+
+    buffer = io.BytesIO()
+    with _lock, matplotlib.rc_context(STYLE):
+        new_figure(draw).savefig(buffer, format=extension, dpi=dpi)
     return buffer.getvalue()

@@ -1,7 +1,7 @@
 """The one interface that all models share."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+import hashlib
+from pathlib import Path
 from typing import Any, Protocol
 
 from classifier.common.arrays import Array
@@ -16,44 +16,24 @@ class Model(Protocol):
     kind: str
 
     def prepare(self, pixels: Array, disc: Disc) -> Array:
-        """One frame, of any size and depth, as the model wants it."""
+        """Turn one frame, of any size and depth, into what the model takes."""
 
     def predict(self, prepared: Array) -> Array:
-        """A stack of prepared frames -> (N, classes) probabilities, in the task's order."""
+        """Return (N, classes) probabilities for prepared frames, in the task's class order."""
 
     def explain(
         self, prepared: Array, moon_altitudes_deg: MoonAltitudes = ()
     ) -> tuple[Array, list[Explanation]]:
-        """The same probabilities, and the reasons for the label that `Task.verdict` gives."""
+        """Return the probabilities, and the reasons for the label that `Task.verdict` gives."""
 
     def settings(self) -> dict[str, Any]:
-        """With `weights`, all that is needed to restore it."""
+        """Return what is needed, beside the weights, to restore the model."""
 
     def weights(self) -> dict[str, Array]: ...
 
 
-def explain_all(
-    model: Model,
-    greys: Iterable[Array],
-    disc: Disc,
-    on_gpu: bool | None = None,
-    moon_altitudes_deg: Iterable[float | None] = (),
-) -> Iterator[tuple[Array, Explanation]]:
-    """The probabilities and reasons for each of one camera's frames.
-
-    A frame's Moon altitude is taken only after its picture, so both may come from one stream.
-    """
-    from classifier.models import compute, inference
-
-    overlap = compute.device().type == "cuda" if on_gpu is None else on_gpu
-    stacks = inference.stacked((model.prepare(grey, disc) for grey in greys), overlap)
-    altitudes_deg = iter(moon_altitudes_deg)
-    for stack in stacks:
-        yield from zip(*model.explain(stack, list(islice(altitudes_deg, len(stack)))), strict=True)
-
-
 def save_model(model: Model, recipe: str, **provenance: Any) -> bytes:
-    """`provenance` is the manifest's fields from `training_data` on."""
+    """Return a model's file. `provenance` holds the manifest's fields from `training_data` on."""
     task = model.task
     manifest = model_file.Manifest(
         task.name, recipe, model.kind, list(task.classes), model.settings(), **provenance
@@ -71,3 +51,12 @@ def load_model(data: bytes) -> Model:
             "This model file's weights do not fit its settings."
         ) from error
     return model
+
+
+def open_model(task: Task, path: Path | None = None) -> tuple[Model, str]:
+    """Load a model file, or the task's starter, and return the model with the file's SHA-256."""
+    data = (path or task.starter).read_bytes()
+    model = load_model(data)
+    if model.task != task:
+        raise model_file.ModelFileError(f"This is a model for {model.task.name}.")
+    return model, hashlib.sha256(data).hexdigest()

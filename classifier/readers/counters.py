@@ -43,33 +43,28 @@ class Counters:
             slot: own for slot, own in values.items() if any({n + 1, n + 2} <= own for n in own)
         }
         self.slots = {slot for slot in runs if widths[slot] < 6}
-        self.clocks = {
-            slot
-            for slot, own in times.items()
-            if all(n % 100 < 60 and n < 2400 for n in values[slot])
-            and _advances_like_a_clock(sorted(own))
-        }
-        # Six digits are a clock unless they count on to 60, or stay in the first minute of the day.
-        self.long_slots = {
-            slot
-            for slot, own in runs.items()
-            if widths[slot] == 6 and (max(own) < 60 or any(n % 100 == 60 for n in own))
-        }
+        # Six digits count files if they go on to 60. Within one minute they could be either.
+        long_runs = {slot: own for slot, own in runs.items() if widths[slot] == 6}
+        self.no_clocks = {
+            slot for slot, own in long_runs.items() if any(n % 100 == 60 for n in own)
+        } | {slot for slot in times if any(n % 100 >= 60 or n >= 2400 for n in values[slot])}
+        self.doubtful = {
+            slot for slot, own in long_runs.items() if len({n // 100 for n in own}) == 1
+        } | {slot for slot, own in times.items() if not _advances_like_a_clock(sorted(own))}
 
-    def without(self, path: str) -> str:
+    def without(self, path: str, keep_doubtful: bool = False) -> str:
         """Return the path with `#` in place of each counter, and of any number that may be one."""
         numbers = _numbers(path)
-        if not numbers or is_a_networks(path):
+        if not numbers or has_network_name(path):
             return path
         whole = stem = numbers[0][1].string
         start, end = stamp.span if (stamp := find_stamp(stem)) else (0, 0)
         for slot, number in reversed(numbers):
             if not start <= number.start() < end:
                 counts = slot in self.slots
-            elif len(number[0]) == 6:
-                counts = slot in self.long_slots and bool(_unmarked_time(number))
             else:
-                counts = slot not in self.clocks and bool(_unmarked_time(number))
+                in_doubt = slot in self.doubtful and not keep_doubtful
+                counts = (slot in self.no_clocks or in_doubt) and bool(_unmarked_time(number))
             if counts:
                 stem = f"{stem[: number.start()]}#{stem[number.end() :]}"
         return path if stem == whole else "/".join([*path.split("/")[:-1], stem])
@@ -103,7 +98,7 @@ def _advances_like_a_clock(times: list[datetime]) -> bool:
     return len(clocks) >= ENOUGH_TIMES and len({clock.hour for clock in clocks}) > 2
 
 
-def is_a_networks(path: str) -> bool:
+def has_network_name(path: str) -> bool:
     try:
         return bool(parse_name(path).origin.network)
     except ValueError:

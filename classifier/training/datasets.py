@@ -1,19 +1,19 @@
 """Labelled frames, left on disk until they are needed."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
 
 import numpy as np
 
 from classifier.common.arrays import Array, stack_on_disk
+from classifier.models.interface import Model
 from classifier.models.seen_nights import SeenNights, record_nights
+from classifier.pipeline.classify import Exposure, classify, sky_of
+from classifier.pipeline.survey import Geometry, Optics, survey
 from classifier.readers import RawFrame, UnreadableFileError, read_frames
-from classifier.sky.contrast import to_grey
 from classifier.sky.disc import Disc
-from classifier.sky.disc_finding import find_disc
-from classifier.sky.horizon import above_horizon
 from classifier.tasks import OR, Task
 from classifier.training.label_tables import DataError
 
@@ -26,8 +26,9 @@ class LabelledFrame:
     classes: frozenset[str]  # it is one of these
     night: str  # frames of one night are never split
     index: int = 0  # in its file
-    disc: Disc | None = None  # None: found in the frame
+    disc: Disc | None = None  # its night's; None if it is surveyed alone
     sky_share: float = 1.0
+    moon_altitude_deg: float | None = field(default=None, kw_only=True)
 
     @property
     def label(self) -> str:
@@ -45,10 +46,14 @@ class LabelledFrame:
         except (UnreadableFileError, FileNotFoundError, PermissionError) as error:
             raise DataError(f"{self.path}: {error}") from error
 
+    def exposure(self) -> Exposure:
+        pixels = self.read().pixels
+        geometry = Geometry(self.disc, self.sky_share) if self.disc else survey([pixels], Optics())
+        return Exposure(pixels, geometry, self.moon_altitude_deg)
+
     def sky(self) -> tuple[Array, Disc]:
-        """As a model is given it."""
-        grey = to_grey(self.read().pixels)
-        return above_horizon(grey, self.disc or find_disc([grey]), self.sky_share)
+        """Return the grey picture and the disc that a model is given."""
+        return sky_of(self.exposure())
 
 
 @dataclass(frozen=True)
@@ -112,16 +117,22 @@ class DataSet:
             raise DataError(f"This needs one class a frame, and {vague.path} is {vague.label}")
         return np.array([frame.label for frame in self.frames])
 
+    def probabilities(self, model: Model) -> Array:
+        """Return (N, classes): what an archive would store for each frame, Moon rule included."""
+        exposures = (frame.exposure() for batch in self._batches() for frame in batch)
+        return np.array([[*v.probabilities.values()] for v, _ in classify(exposures, model)])
+
     def stack(
         self,
         prepare: Callable[[Array, Disc], Array],
         then: Callable[[Array], Array] = lambda batch: batch,
     ) -> Array:
-        """`prepare` for each frame and `then` for each batch, into a temporary memory map."""
-        return stack_on_disk(map(then, self._batches(prepare)))
+        """Apply `prepare` to each frame and `then` to each batch, into a temporary memory map."""
+        prepared = (np.stack([prepare(*f.sky()) for f in batch]) for batch in self._batches())
+        return stack_on_disk(map(then, prepared))
 
-    def _batches(self, prepare: Callable[[Array, Disc], Array]) -> Iterator[Array]:
+    def _batches(self) -> Iterator[Sequence[LabelledFrame]]:
         for start in range(0, len(self), BATCH_FRAMES):
             if self.watch:
                 self.watch(start, len(self))
-            yield np.stack([prepare(*f.sky()) for f in self.frames[start : start + BATCH_FRAMES]])
+            yield self.frames[start : start + BATCH_FRAMES]

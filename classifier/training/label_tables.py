@@ -9,6 +9,7 @@ from pathlib import Path
 
 from charset_normalizer import from_path
 
+from classifier.common.errors import InputError
 from classifier.tasks import Task
 from classifier.tasks.registry import TASKS
 
@@ -30,7 +31,7 @@ TRUE = {"true", "1", "yes", "y", "x", "verdadeiro", "verdadero", "vrai", "wahr",
 FALSE = {"false", "0", "no", "n", "", "falso", "faux", "falsch", "usann", "falskt"}
 
 
-class DataError(ValueError):
+class DataError(InputError):
     """The message says what is wrong with the labelled data, and where."""
 
 

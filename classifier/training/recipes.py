@@ -54,7 +54,7 @@ def train_and_evaluate(
     model = recipe.train(plan.training, replace(options, with_starter=plan.with_starter))
     # Saving rounds the weights, so the scores are those of the model as it is loaded again.
     served = load_model(save_model(model, plan.recipe))
-    probabilities = plan.test.stack(served.prepare, served.predict)
+    probabilities = plan.test.probabilities(served)
     scores = evaluate(plan.test, probabilities)
     saved = save_model(
         model,

@@ -4,15 +4,15 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from datetime import UTC, date
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 from classifier.aurora.task import AURORA
-from classifier.nights.calendar import night_of
-from classifier.readers import UnreadableFileError
-from classifier.readers.archives import Allowance, is_archive, members, plain_parts
+from classifier.pipeline.answers import Answers
+from classifier.pipeline.local_files import as_text
+from classifier.pipeline.unpacking import unpack
+from classifier.readers.archives import Allowance, is_archive, plain_parts
 from classifier.readers.names import STRAY
 from classifier.tasks import Task
 from classifier.training import oath
@@ -24,25 +24,25 @@ from classifier.training.label_tables import (
     parse_label,
     read_human_labels,
 )
+from classifier.training.placing import placed, with_their_nights
 
-# Without a longitude, a night ends at a pause this long.
-NIGHT_BREAK_HOURS = 6
+NO_ANSWERS = Answers()
 
 
 @contextmanager
-def open_data(path: Path, task: Task) -> Iterator[DataSet]:
-    """Raises DataError. A frame's night is empty where nothing tells it."""
+def open_data(path: Path, task: Task, answers: Answers = NO_ANSWERS) -> Iterator[DataSet]:
+    """Open labelled frames, or raise DataError. A frame's night is empty if nothing tells it."""
     if not path.exists():
         raise DataError(f"{path} does not exist")
     with tempfile.TemporaryDirectory() as folder:
         if path.is_file() and _unpack(path, Path(folder)):
-            yield open_copy(Path(folder), task)
+            yield open_copy(Path(folder), task, answers)
         else:
-            yield _open(path, task)
+            yield _open(path, task, answers)
 
 
-def copy_into(folder: Path, name: str, stream: IO[bytes]) -> None:
-    """Whatever the name says, the file stays inside the folder."""
+def copy_into(folder: Path, name: str, stream: IO[bytes]) -> str:
+    """Copy a file into the folder and return its path. No name can lead outside the folder."""
     path = folder.joinpath(*plain_parts(name))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -50,10 +50,11 @@ def copy_into(folder: Path, name: str, stream: IO[bytes]) -> None:
             shutil.copyfileobj(stream, file)
     except (FileExistsError, IsADirectoryError, NotADirectoryError) as error:
         raise DataError(f"{name} is the name of both a file and a folder") from error
+    return str(path)
 
 
-def open_copy(folder: Path, task: Task) -> DataSet:
-    """A scratch folder of someone else's files, whose table may not point outside it."""
+def open_copy(folder: Path, task: Task, answers: Answers = NO_ANSWERS) -> DataSet:
+    """Open a scratch folder of someone else's files, whose table may not point outside it."""
     root = folder
     while (
         len(inside := [p for p in root.iterdir() if p.name[0] != "." and p.name != "__MACOSX"]) == 1
@@ -65,28 +66,27 @@ def open_copy(folder: Path, task: Task) -> DataSet:
         else:
             break
     try:
-        data = _open(root, task, within=folder)
+        data = _open(root, task, answers, within=folder)
     except DataError as error:
         raise DataError(str(error).replace(f"{folder}/", "").replace(".unpacked/", "")) from error
     return data
 
 
 def _unpack(path: Path, folder: Path) -> bool:
-    """False if it is no archive."""
+    """Unpack an archive into the folder. Return False if the file is no archive."""
     with path.open("rb") as stream:
         if not is_archive(path.name, stream):
             return False
-        try:
-            for member in members(path.name, stream, Allowance()):
-                if member.stream is None:
-                    raise DataError(f"{member.name}: {member.problem}")
-                copy_into(folder, member.name, member.stream)
-        except UnreadableFileError as error:
-            raise DataError(f"{path.name} cannot be unpacked: {error}") from error
+        keep = partial(copy_into, folder)
+        unpacked = unpack(path.name, stream, Allowance(), keep, only_frames=False)
+    for member in (member for member in unpacked.files if member.problem):
+        raise DataError(f"{member.name}: {member.problem}")
+    if unpacked.problem:
+        raise DataError(f"{path.name} cannot be unpacked: {unpacked.problem}")
     return True
 
 
-def _open(path: Path, task: Task, within: Path | None = None) -> DataSet:
+def _open(path: Path, task: Task, answers: Answers, within: Path | None = None) -> DataSet:
     if root := oath.find_root(path):
         if task != AURORA:
             raise DataError(f"{path} is OATH, which has no {task.subject}")
@@ -103,8 +103,17 @@ def _open(path: Path, task: Task, within: Path | None = None) -> DataSet:
             raise DataError(f"{frame.path} is labelled both {first.label} and {frame.label}")
     if not unique:
         raise DataError(f"{path} has no labelled frames")
-    credit = path.resolve().name
-    return DataSet(task, _with_nights([unique[key] for key in sorted(unique)]), credit)
+    chosen = [unique[key] for key in sorted(unique)]
+    unnamed = [frame for frame in chosen if not frame.night]
+    if 0 < len(unnamed) < len(chosen):
+        raise DataError(
+            f"{unnamed[0].path} has no night. Fill that column for every row, or for none"
+        )
+    if tables:
+        names = with_their_nights({frame.path for frame in chosen}, tables[0].parent)
+    else:  # a class's folder says nothing about the camera
+        names = {f.path: as_text(Path(*f.path.relative_to(path).parts[1:])) for f in chosen}
+    return DataSet(task, placed(chosen, names, answers), credit=path.resolve().name)
 
 
 def _from_table(table: Path, task: Task, within: Path | None) -> Iterator[LabelledFrame]:
@@ -129,27 +138,3 @@ def _from_folders(root: Path, task: Task) -> Iterator[LabelledFrame]:
             classes = parse_label(parts[0], task, f"The folder {root / parts[0]}")
             if classes:
                 yield LabelledFrame(path, classes, night="")
-
-
-def _with_nights(frames: list[LabelledFrame]) -> list[LabelledFrame]:
-    """From their own times, unless the table named a night for every one."""
-    if all(frame.night for frame in frames):
-        return frames
-    if any(frame.night for frame in frames):
-        unnamed = next(frame for frame in frames if not frame.night)
-        raise DataError(f"{unnamed.path} has no night. Fill that column for every row, or for none")
-    nights: dict[int, date] = {}
-    unplaced = []
-    for place, frame in enumerate(frames):
-        raw = frame.read()
-        if raw.time and raw.time.tzinfo and raw.origin.place_deg:
-            nights[place] = night_of(raw.time, raw.origin.place_deg[1])
-        elif raw.time:
-            unplaced.append((raw.time.replace(tzinfo=raw.time.tzinfo or UTC), place))
-    previous = None
-    for time, place in sorted(unplaced):
-        if previous is None or (time - previous).total_seconds() > NIGHT_BREAK_HOURS * 3600:
-            night = time.date()
-        nights[place], previous = night, time
-    # Stations share a night's name on purpose: neighbours see the same sky.
-    return [replace(frame, night=str(nights.get(place, ""))) for place, frame in enumerate(frames)]

@@ -8,7 +8,9 @@ from classifier.aurora import model as aurora
 from classifier.aurora.task import AURORA
 from classifier.bubbles.baseline import BaselineModel
 from classifier.models import inference
-from classifier.models.interface import explain_all, load_model
+from classifier.models.interface import load_model
+from classifier.pipeline.classify import Exposure, classify
+from classifier.pipeline.survey import Geometry
 from classifier.sky.contrast import to_grey
 from classifier.starters import starter_path
 from classifier.tasks.registry import TASKS
@@ -24,19 +26,21 @@ def starter(task):
 @pytest.mark.parametrize("kind", [*TASKS, "baseline"])
 def test_every_kind_of_model_explains_its_label(kind):
     model = starter(kind) if kind in TASKS else BaselineModel.untrained("resnet18", 64)
-    answers = list(explain_all(model, GREYS, LENS.disc))
-    assert [why.supports for _, why in answers] == [model.task.verdict(p).label for p, _ in answers]
+    answers = list(classify((Exposure(grey, Geometry(LENS.disc)) for grey in GREYS), model))
+    assert [why.supports for _, why in answers] == [verdict.label for verdict, _ in answers]
 
 
-@pytest.mark.parametrize("on_gpu", [False, True])
-def test_a_moon_that_is_ruled_out_is_not_explained(monkeypatch, on_gpu):
+@pytest.mark.parametrize("overlap", [False, True])
+def test_a_moon_that_is_ruled_out_is_not_explained(monkeypatch, overlap):
+    stacked = inference.stacked
+    monkeypatch.setattr(inference, "stacked", lambda frames, **_: stacked(frames, overlap))
     monkeypatch.setitem(inference.STACK_FRAMES, "cpu", 2)
     model = starter("aurora")
     model.network.reader.head[1].bias.data[AURORA.classes.index("moon")] += 30
-    answers = list(explain_all(model, GREYS[:1] * 3, LENS.disc, on_gpu, [20.0, None, -40.0]))
-    (_, risen), (_, unknown), (shares, gone) = answers
+    exposures = (Exposure(GREYS[0], Geometry(LENS.disc), moon_deg) for moon_deg in (20, None, -40))
+    (_, risen), (_, unknown), (verdict, gone) = classify(exposures, model)
     assert risen.supports == unknown.supports == "moon"
-    assert gone.supports == AURORA.verdict(shares, -40).label != "moon"
+    assert gone.supports == verdict.label != "moon"
     assert np.abs(np.subtract(gone.evidence, risen.evidence)).max() > 20
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.files import png, sky, write_folder
 from tests.support.processes import Nightglow
 
 
@@ -100,3 +101,16 @@ def test_the_first_uploader_keeps_only_her_own_nights(upgraded):
     ) == [("2024-03-09", "alice"), ("2024-03-10", None)]
     members = "SELECT code FROM archive_station_members JOIN archive_station s ON s.id = station_id"
     assert ("CA",) not in query(upgraded, members)
+
+
+def test_a_night_in_doubt_keeps_its_address_and_gets_its_label_back(upgraded):
+    night = (
+        "SELECT n.id, reviewed_frames FROM archive_night n "
+        "JOIN archive_camera c ON c.id = camera_id "
+        "LEFT JOIN archive_nightsummary ON night_id = n.id WHERE instrument = 'img'"
+    )
+    [(night_id, no_summary)] = query(upgraded, night)
+    files = {f"IMG_20240310_000{i}.png": png(sky()) for i in (1, 2, 3)}
+    write_folder(upgraded.folder, files)
+    upgraded.run("import", *files, "--names-tell-time")
+    assert (no_summary, query(upgraded, night)) == (None, [(night_id, 1)])

@@ -60,13 +60,13 @@ def test_a_whole_file_beats_a_cut_one_and_takes_over_its_labels(as_alice, alice,
 
 
 def test_a_file_that_stops_its_worker_fails_alone(alice, monkeypatch):
-    def fail_on_one(name, stream):
+    def fail_on_one(name, *rest):
         if name == "fatal.png":
             raise MemoryError
-        return read_frames(name, stream)
+        return examine(name, *rest)
 
-    read_frames = read.read_frames
-    monkeypatch.setattr(read, "read_frames", fail_on_one)
+    examine = read.examine
+    monkeypatch.setattr(read, "examine", fail_on_one)
     submit(alice, embrace_night(["empty"] * 3) | {"fatal.png": png(sky())})
     work()
     assert Night.objects.get().summary.frames == 3

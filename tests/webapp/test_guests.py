@@ -80,3 +80,10 @@ def test_cameras_with_a_night_in_common_are_shared_side_by_side(as_alice, alice,
         "embrace 630.0 nm",
         "embrace 2 630.0 nm",
     ]
+
+
+def test_an_admin_who_publishes_a_station_leaves_its_guests_nights_alone(admin_client, alice):
+    ingest(alice, embrace_night(QUIET))
+    ingest(None, embrace_night(QUIET, TOMORROW))
+    admin_client.post("/stations/CA/publish", {"published": "yes"})
+    assert [night.date.day for night in Night.objects.public()] == [10]

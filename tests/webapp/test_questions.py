@@ -209,3 +209,13 @@ def test_a_header_whose_ut_is_really_local_time_can_be_overruled(client, ask):
     )
     work()
     assert times_utc() == ["03-09 21:00:00"]
+
+
+@pytest.mark.parametrize("clocks", [("2302", "2304", "2330"), ("230201", "230202", "230203")])
+def test_digits_that_may_be_a_counter_are_asked_about_once(client, ask, clocks):
+    [form] = ask(*(f"TRO_20240105_{clock}.png" for clock in clocks))
+    assert "start_time" in answer(client, form, **TROMSO)
+    assert answer(client, form, **TROMSO | {"clock_zone": "UTC"}, names_tell_time="on") is None
+    assert [time[6:].replace(":", "")[: len(clocks[0])] for time in times_utc()] == list(clocks)
+    assert ask("TRO_20240106_2302.png") == []
+    assert times_utc()[-1] == "01-06 23:02:00"

@@ -164,3 +164,41 @@ def test_a_file_that_lost_to_another_under_the_wrong_clock_is_counted_again(
         ("02:00", "empty"),
         ("03:00", "event"),
     ]
+
+
+def test_a_night_whose_frames_all_lose_their_place_keeps_its_privacy(
+    client, as_alice, alice, camera
+):
+    ingest(alice, {"XYZ_20240310_020000Z.png": png(sky("empty"))})
+    Night.objects.update(published=True)
+    ingest(alice, frames_at("2024-03-10 14:00", 1))
+    private = Night.objects.get(published=False)
+    Night.objects.filter(pk=private.pk).update(embargo_until=NEXT_YEAR)
+    set_clock(as_alice, "Etc/GMT-12")  # its only frame now has the time of the public one
+    work()
+    assert "cannot be dated at present" in as_alice.get(private.get_absolute_url()).text
+    set_clock(as_alice, "UTC")
+    work()
+    private.refresh_from_db()
+    assert (private.summary.frames, private.embargo_until) == (1, NEXT_YEAR)
+    assert not private.published
+
+
+def test_a_page_that_was_opened_earlier_cannot_undo_a_colleagues_clock(as_alice, alice, camera):
+    ingest(alice, frames_at("2024-03-10 02:00", 1))
+    url = camera.get_absolute_url()
+    shown = as_alice.get(url).context["form"]["shown"].value()
+    set_clock(as_alice, "Etc/GMT+1", shown=shown)
+    stale = as_alice.post(url, SETUP | {"clock_zone": "UTC", "bridge_min": 5, "shown": shown})
+    assert "Nothing was saved" in stale.text
+    work()
+    assert times() == ["10 03:00"]
+
+
+def test_a_label_does_not_make_a_worker_survey_again(as_alice, alice, camera):
+    ingest(alice, frames_at("2024-03-10 02:00"))
+    done = list(Job.objects.values_list("pk", flat=True))
+    label(as_alice, Frame.objects.all(), "empty")
+    work()
+    assert [job.kind for job in Job.objects.exclude(pk__in=done)] == ["summarize"]
+    assert Night.objects.get().settled

@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import pytest
 
+from classifier.nights.wording import result_line
 from tests.support.archive import body, export, ingest, label, work
 from tests.support.files import DARK_AT_CARIRI, embrace_night
 from webapp.archive.models import Camera, Frame, Night, NightSummary
-from webapp.archive.wording import result_line
 
 
 def later(hours):

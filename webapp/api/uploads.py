@@ -116,7 +116,10 @@ def retry_upload(request: HttpRequest, pk: int) -> dict[str, Any]:
 
 @router.post("/uploads/{int:pk}/questions/{question}", response=UploadOut)
 def answer(
-    request: HttpRequest, pk: int, question: str, answers: Annotated[dict[str, str | float], Body()]
+    request: HttpRequest,
+    pk: int,
+    question: str,
+    answers: Annotated[dict[str, bool | str | float], Body()],
 ) -> dict[str, Any]:
     """Answer a question about the upload, with a value for each field that it lists in `asks`."""
     upload = upload_or_404(request, pk)

@@ -1,23 +1,27 @@
-"""From a night's labels to its saved statistics.
+"""Loading a night's labels for the pipeline to count, and saving its statistics.
 
 It decodes nothing, so a page can do it the moment that a person changes a label.
 """
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
 from typing import Any
 
-import numpy as np
 from django.db import transaction
 
-from classifier.common.arrays import Array
-from classifier.nights.counting import CountedFrames, count_frames
 from classifier.nights.keogram import time_axis_s
-from classifier.nights.sky_state import sky_state
 from classifier.nights.statistics import night_statistics
 from classifier.nights.tally import Spans, local_clock, tally
-from classifier.sky.ephemeris import SunAndMoon, hours_since_sunset
+from classifier.pipeline import count as pipeline
+from classifier.pipeline.count import (
+    ClassifiedFrame,
+    Count,
+    FrameState,
+    NightEvent,
+    frame_states,
+    utc,
+)
+from classifier.sky.ephemeris import SunAndMoon
 from classifier.tasks import OR
 from webapp.archive.models import Event, Frame, Night, NightSummary, NightTally, Prediction
 from webapp.storage.database import update_rows
@@ -27,42 +31,29 @@ PHYSICS = ("drift_m_s", "drift_error_m_s", "drift_series", "depth", "width_km")
 
 
 @dataclass(frozen=True)
-class Count(CountedFrames):
+class NightCount(Count):
     night: Night
     rows: list[Any]  # its frames, as they are stored
-    reviewed: Array
 
-    def own_events(self) -> list[Event]:
-        first_s, last_s = self.timeline.times_s[[0, -1]]
-        place_deg = self.night.camera.place_deg
-        return [
-            Event(
-                night=self.night,
-                start=utc(event.start_s),
-                end=utc(event.end_s),
-                start_limit=event.start_limit,
-                end_limit=event.end_limit,
-                after_sunset_hours=hours_since_sunset(utc(event.start_s), *place_deg),
-            )
-            for event in self.events
-            if first_s <= event.start_s <= last_s
-        ]
+    def own_events(self) -> list[NightEvent]:
+        return self.starting_events(self.night.camera.place_deg)
 
 
-def count(night: Night, predicted: Mapping[int, str] | None = None) -> Count | None:
-    """From the predictions on its frames, or from others by frame id. None without any."""
-    rows, own = _judged(night, predicted)
+def count(night: Night, predicted: Mapping[int, str] | None = None) -> NightCount | None:
+    """Count the predictions on its frames, or others by frame id. Return None without any."""
+    rows, own = _frame_states(night, predicted)
     if not rows:
         return None
-    before, after = (_judged(n)[1] if n else [] for n in (night.adjoining(-1), night.adjoining(1)))
-    times_s, labels, skies, reviewed = map(np.array, zip(*before, *own, *after, strict=True))
-    together = count_frames(times_s, labels, skies, night.camera.task, night.setup().thresholds)
-    tonight = slice(len(before), len(before) + len(own))
-    return Count(**vars(together[tonight]), night=night, rows=rows, reviewed=reviewed[tonight])
+    beside = (night.adjoining(-1), night.adjoining(1))
+    before, after = (_frame_states(other)[1] if other else [] for other in beside)
+    counted = pipeline.count(own, night.camera.task, night.setup().thresholds, before, after)
+    return NightCount(**vars(counted), night=night, rows=rows)
 
 
-def save(counted: Count, summary: NightSummary, measured: Iterable[Event]) -> None:
-    """Use with the night locked. An event that is as it was in `measured` keeps its physics."""
+def save(
+    counted: NightCount, summary: NightSummary, measured: Iterable[Event | NightEvent]
+) -> None:
+    """Save the count, with the night locked. An event that `measured` has keeps its physics."""
     night, timeline, task = counted.night, counted.timeline, counted.night.camera.task
     setup = night.setup()
     statistics = asdict(night_statistics(counted, task))
@@ -88,56 +79,43 @@ def save(counted: Count, summary: NightSummary, measured: Iterable[Event]) -> No
 
 @transaction.atomic
 def recount(night_id: int) -> None:
-    """After its labels changed. A worker follows with the pictures and the drift."""
+    """Count a night whose labels have changed. A worker follows with the pictures and drift."""
     night = Night.objects.select_for_update(no_key=True).get(pk=night_id)
     if hasattr(night, "summary") and (counted := count(night)):
         save(counted, night.summary, night.events.all())
-    Night.objects.filter(pk=night_id).mark_changed()
+    Night.objects.filter(pk=night_id).mark_relabelled()
 
 
-def utc(unix_s: float) -> datetime:
-    return datetime.fromtimestamp(unix_s, UTC)
-
-
-def _judged(
+def _frame_states(
     night: Night, predicted: Mapping[int, str] | None = None
-) -> tuple[list[Any], list[tuple[float, str, str, bool]]]:
-    """Its classified frames; and the time, label, sky and review state of each."""
+) -> tuple[list[Any], list[FrameState]]:
+    """Load the night's classified frames, and return their rows with their states."""
     heavens = ("sun_altitude_deg", "moon_altitude_deg", "moon_lit_fraction")
     columns = ("id", "time", "bits", "predicted", "corrupt", "review__name", *heavens, *COUNTED)
-    thresholds, classes = night.setup().thresholds, night.camera.task.classes
-    settled = _likeliest_in_sets(night)
-    rows, judged = [], []
+    vague = Prediction.objects.filter(frame__night=night, frame__review__name__contains=OR)
+    shares = dict(vague.order_by("pk").values_list("frame", "probabilities"))
+    rows, frames = [], []
     for row in night.frames.order_by("time").values_list(*columns, named=True):
         if label := row.predicted if predicted is None else predicted.get(row.id):
-            said = settled.get(row.id, row.review__name)
-            reviewed = said in classes
-            label = said if reviewed else label
             above = SunAndMoon(row.sun_altitude_deg, row.moon_altitude_deg, row.moon_lit_fraction)
-            sky = sky_state(label, row.corrupt, above, thresholds, night.camera.task).value
+            human = row.review__name, shares.get(row.id)
             rows.append(row)
-            judged.append((row.time.timestamp(), label, sky, reviewed))
-    return rows, judged
+            frames.append(ClassifiedFrame(row.time, label, row.corrupt, above, *human))
+    return rows, frame_states(frames, night.camera.task, night.setup().thresholds)
 
 
-def _likeliest_in_sets(night: Night) -> dict[int, str]:
-    """Where a person said `cloudy or moon`, the model chooses between those."""
-    vague = Prediction.objects.filter(frame__night=night, frame__review__name__contains=OR)
-    rows = vague.order_by("pk").values_list("frame", "frame__review__name", "probabilities")
-    return {pk: max(name.split(OR), key=shares.get) for pk, name, shares in rows}
-
-
-def _save_events(counted: Count, measured: list[Event]) -> None:
+def _save_events(counted: NightCount, measured: list[Event | NightEvent]) -> None:
     twins = {(event.start, event.end): event for event in measured}
-    events = counted.own_events()
-    for event in events:
-        for name in PHYSICS:
-            setattr(event, name, getattr(twins.get((event.start, event.end), event), name))
+    rows = []
+    for event in counted.own_events():
+        twin = twins.get((event.start, event.end), event)
+        physics = {name: getattr(twin, name) for name in PHYSICS}
+        rows.append(Event(night=counted.night, **vars(event) | physics))
     counted.night.events.all().delete()
-    Event.objects.bulk_create(events)
+    Event.objects.bulk_create(rows)
 
 
-def _save_frames(counted: Count) -> None:
+def _save_frames(counted: NightCount) -> None:
     timeline = counted.timeline
     columns = timeline.labels, timeline.skies, counted.reviewed, timeline.covered_s
     fresh = zip(*(column.tolist() for column in columns), strict=True)

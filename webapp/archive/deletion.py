@@ -2,7 +2,16 @@
 
 from django.db.models import QuerySet
 
-from webapp.archive.models import Highlight, Movie, Night, NightSummary, Prediction, Reel
+from webapp.archive.models import (
+    Event,
+    Highlight,
+    Movie,
+    Night,
+    NightSummary,
+    NightTally,
+    Prediction,
+    Reel,
+)
 from webapp.storage import references, retention
 
 
@@ -17,9 +26,17 @@ def delete_reels(reels: QuerySet[Reel]) -> None:
 
 
 def delete_if_empty(night: Night) -> None:
+    """Delete a night that has no frames, or only clear its results if frames may come back."""
     Night.objects.select_for_update().get(pk=night.pk)
-    if not night.frames.exists():
+    if night.frames.exists():
+        return
+    if not night.files_in_doubt().exists():
         delete_night_rows(night)
+        return
+    for model in (NightSummary, NightTally, Event, Movie, Reel):
+        model.objects.filter(night=night).delete()
+    caught_up = dict.fromkeys(["surveyed_revision", "summarized_revision"], night.revision)
+    Night.objects.filter(pk=night.pk).update(awaits_model=False, **caught_up)
 
 
 def delete_night_rows(night: Night) -> None:

@@ -1,32 +1,21 @@
 """From rows back to pixels."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from django.db.models import prefetch_related_objects
+
 from classifier.common.arrays import Array
+from classifier.pipeline import pixels as pipeline
 from classifier.sky import display
-from webapp.archive.models import Frame, Night, SourceFile
+from webapp.archive.models import Frame, Night
 from webapp.storage import blobs
 
 
 def with_pixels(frames: Iterable[Frame]) -> Iterator[tuple[Frame, Array]]:
-    """File by file, decoding each once and no further than its last wanted frame.
-
-    The database is asked at the call, so another thread may take the frames.
-    """
-    by_source: dict[int, dict[int, Frame]] = defaultdict(dict)
-    for frame in frames:
-        by_source[frame.source_id][frame.index] = frame
-    sources = SourceFile.objects.in_bulk(by_source)
-    return (pair for pk, wanted in by_source.items() for pair in _read(sources[pk], wanted))
-
-
-def _read(source: SourceFile, wanted: dict[int, Frame]) -> Iterator[tuple[Frame, Array]]:
-    for raw in source.read(min(wanted)):
-        if frame := wanted.pop(raw.index, None):
-            yield frame, raw.pixels
-        if not wanted:
-            break
+    """Yield each frame with its pixels. The database is asked at the call, and not again."""
+    wanted = list(frames)
+    prefetch_related_objects(wanted, "source")
+    return pipeline.with_pixels(wanted)
 
 
 def pixels_of(frame: Frame) -> Array:
@@ -35,7 +24,7 @@ def pixels_of(frame: Frame) -> Array:
 
 
 def store_cover(frame: Frame, night: Night) -> str:
-    """The frame's disc as a picture to show off, by its hash."""
+    """Store a picture of the frame's sky for the gallery, and return its hash."""
     # A pinned frame may be a copy of another size than the night counts.
     disc = night.disc
     if frame.width_px != night.width_px:

@@ -32,6 +32,7 @@ class StoredFrame(LabelledFrame):
             row["disc"] and Disc(*row["disc"]),
             row["sky_share"],
             row["sha256"],
+            moon_altitude_deg=row.get("moon_altitude_deg"),
         )
 
 
@@ -45,6 +46,7 @@ def to_json(frames: Iterable[LabelledFrame]) -> list[dict[str, Any]]:
             "index": frame.index,
             "disc": frame.disc and astuple(frame.disc),
             "sky_share": frame.sky_share,
+            "moon_altitude_deg": frame.moon_altitude_deg,
             "sha256": frame.sha256 if isinstance(frame, StoredFrame) else _store(frame),
         }
         for frame in frames
@@ -73,6 +75,7 @@ def reviewed_frames(labels: QuerySet[Label]) -> list[StoredFrame]:
             label.frame.night.disc,
             label.frame.night.sky_share,
             label.source.sha256,
+            moon_altitude_deg=label.frame.moon_altitude_deg,
         )
         for label in in_order
         if label.frame

@@ -15,6 +15,10 @@ from webapp.uploads import deletion, sharing
 from webapp.uploads.setup_form import SetupForm
 from webapp.uploads.setups import changing
 
+CLOCK_AND_PRIVACY = (
+    "If the new clock moves private frames into a published night, that night becomes private."
+)
+
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
@@ -26,8 +30,10 @@ def camera(request: HttpRequest, pk: int) -> HttpResponse:
     sample = _sample_night(camera, setup)
     shown_from = setup.valid_from
     form = SetupForm(setup, sample, request.POST or None)
-    if form.is_valid():
-        _say_affected(request, form.apply())
+    if form.is_valid() and (affected := form.apply()) is not None:
+        _say_affected(request, affected)
+        if {"clock_zone", "clock_overrules"} & {*form.changed_data}:
+            messages.info(request, CLOCK_AND_PRIVACY)
         saved = camera.setups.get(valid_from=setup.valid_from)
         return redirect(f"{camera.get_absolute_url()}?setup={saved.pk}")
     frame = sample and sample.counted_frames().filter(time__gte=sample.summary.cover_time).first()

@@ -1,11 +1,9 @@
 """Which camera a file came from."""
 
 import hashlib
-from dataclasses import dataclass, replace
-from typing import Any, Self
 
+from classifier.pipeline.contents import Clues, signature
 from classifier.readers import Origin
-from classifier.readers.names import folder_kind
 from classifier.tasks.registry import tasks_for
 from webapp.accounts.models import User
 from webapp.archive.models import Camera, Station
@@ -21,41 +19,15 @@ class NotYoursError(ValueError):
         )
 
 
-@dataclass(frozen=True)
-class Clues:
-    """All that a file says about its camera, and what it leaves open about its times."""
-
-    origin: Origin
-    needs_zone: bool
-    needs_order: bool = False  # of day and month
-    needs_start: bool = False
-    needs_cadence: bool = False
-    zone_presumed: bool = False  # its times are UT by convention, unless a person knows better
-
-    @classmethod
-    def from_json(cls, values: dict[str, Any]) -> Self:
-        return replace(cls(**values), origin=Origin(**values["origin"]))
-
-    def question(self, file_name: str) -> str:
-        """The same for files that one answer covers."""
-        origin = self.origin
-        folder = "" if origin.network else folder_kind(file_name)
-        # Each folder of files without times has a start of its own.
-        folder = file_name.rpartition("/")[0] if self.needs_start else folder
-        place = (
-            None if origin.latitude_deg is None else [round(deg) for deg in origin.place_deg or ()]
-        )
-        camera = origin.station, signature(origin), place
-        parts = camera, self.needs_zone, self.needs_start, self.needs_cadence, folder
-        return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
-
-
-def signature(origin: Origin) -> list[str]:
-    return [origin.instrument, origin.filter, origin.filter_note]
+def question_for(clues: Clues, file_name: str) -> str:
+    """Return a key that is the same for the files that one answer covers."""
+    camera, folder = clues.camera_key(file_name)
+    parts = camera, clues.needs_zone, clues.needs_start, clues.needs_cadence, folder
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def recognize(origin: Origin, upload: Upload) -> Camera | None:
-    """The camera, made if it is new; None where its owner has to be asked."""
+    """Return the file's camera, and make it if it is new. Return None if a person must say."""
     if origin.station and origin.instrument and origin.filter:
         return _named_camera(origin, upload)
     if upload.names_its_camera:
@@ -67,7 +39,7 @@ def recognize(origin: Origin, upload: Upload) -> Camera | None:
 
 
 def cameras_like(origin: Origin, upload: Upload) -> list[Camera]:
-    """The uploader's own cameras whose files are named like this, latest first."""
+    """Return the uploader's cameras whose files are named like this, latest first."""
     cameras = Camera.objects.taking_files_from(upload.owner).filter(station__simulated=False)
     return [
         c

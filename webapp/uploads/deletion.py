@@ -15,7 +15,7 @@ from webapp.uploads.models import Upload, UploadedFile
 @transaction.atomic
 def delete_night(night: Night) -> None:
     Night.objects.select_for_update().get(pk=night.pk)
-    own = Q(night=night) | Q(source__in=night.frames.values("source"))
+    own = Q(night=night) | Q(left_night=night) | Q(source__in=night.frames.values("source"))
     file_ids = list(UploadedFile.objects.filter(own).values_list("pk", flat=True))
     Night.objects.filter(pk__in=night.adjoining_ids()).mark_changed()
     Label.objects.filter(frame__night=night).delete()

@@ -11,6 +11,7 @@ from datetime import date
 from django.db.models import QuerySet
 
 from classifier.nights.calendar import night_of
+from classifier.pipeline.copies import is_better
 from webapp.archive.models import (
     Camera,
     Frame,
@@ -23,7 +24,7 @@ from webapp.archive.models import (
 )
 from webapp.archive.models.nights import frames_moved
 from webapp.uploads import parking
-from webapp.uploads.copies import NightFrames, is_better, may_be_copies
+from webapp.uploads.copies import NightFrames, may_be_copies
 
 IDS_AT_ONCE = 5000
 FROM_THE_FILE = ("night_id", "time", "source_id", "index", "height_px", "width_px", "bits")
@@ -72,7 +73,7 @@ class Joiner:
         """
         frames = self.night_for(frame)
         frame.night = frames.night
-        rival = frames.at_time_of(frame)
+        rival = frames.copy_of(frame)
         if rival and not is_better(frame, rival):
             if stored:
                 self.withdraw(stored, rival if may_be_copies(frame.source, rival.source) else None)

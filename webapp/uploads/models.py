@@ -3,6 +3,7 @@ from django.db import models
 from django.urls import reverse
 
 from webapp.archive.models import Camera, Night, SourceFile
+from webapp.archive.models.nights import NightQuerySet
 
 
 class Upload(models.Model):
@@ -27,7 +28,7 @@ class Upload(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("upload", args=[self.pk])
 
-    def editable_nights(self) -> models.QuerySet[Night]:
+    def editable_nights(self) -> NightQuerySet:
         return Night.objects.editable_by(self.owner) if self.owner else Night.objects.all()
 
 
@@ -68,6 +69,9 @@ class UploadedFile(models.Model):
     accepted = models.BooleanField(default=False)
     frame_count = models.PositiveIntegerField(default=0)
     night = models.ForeignKey(Night, models.SET_NULL, null=True, related_name="files")  # its last
+    # The night that its frames have left without reaching another. They are no more public than
+    # that night when they return, so it is kept even if it is empty.
+    left_night = models.ForeignKey(Night, models.SET_NULL, null=True, related_name="left_files")
 
     # Files with the same question are asked about once.
     question = models.CharField(max_length=64, blank=True)

@@ -1,9 +1,7 @@
 """Asking what files leave open, for the page, the API and `nightglow import` alike."""
 
-import re
 from collections.abc import Mapping
-from datetime import date, datetime, timedelta
-from itertools import pairwise
+from datetime import date, datetime
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -11,19 +9,19 @@ from django import forms
 from django.db import transaction
 from django.db.models import QuerySet
 
+from classifier.pipeline.contents import Clues, signature
+from classifier.pipeline.dating import series_starts
 from classifier.readers.dates import DATE_ORDERS
 from classifier.readers.names import filter_name
 from classifier.tasks.registry import TASKS, tasks_for
 from webapp.archive.models import Camera, Station
 from webapp.storage.database import update_rows
 from webapp.uploads.cameras import (
-    Clues,
     NotYoursError,
     add_camera,
     add_station,
     cameras_like,
     is_at,
-    signature,
     takes_files,
 )
 from webapp.uploads.models import Upload, UploadedFile
@@ -31,6 +29,7 @@ from webapp.uploads.receiving import queue_reading
 from webapp.uploads.setups import changing
 
 KEEP_ONLY = "none"
+START_HELP = "On the camera's clock, as 2024-01-31 23:59:00. Files go in the order of their names."
 
 
 def zone_choices() -> list[tuple[str, str]]:
@@ -74,9 +73,14 @@ class CameraForm(forms.Form):
         label="Dates are written",
         help_text="These names can be read in more than one way.",
     )
+    names_tell_time = forms.BooleanField(
+        required=False,
+        label="The digits after the date are the time",
+        help_text="They could also count the files. If they do, give a start and a cadence.",
+    )
     start_time = forms.CharField(
         label="First frame's time",
-        help_text="On that clock, as 2024-01-31 23:59:00. Files go in the order of their names.",
+        help_text=START_HELP,
     )
     cadence = forms.FloatField(
         min_value=0.05, max_value=86_400, label="Cadence", help_text="Seconds from frame to frame."
@@ -105,6 +109,8 @@ class CameraForm(forms.Form):
         # A header that disagrees with the station of that code needs another code.
         asks_code = not origin.station or (in_header and station is not None)
         ambiguous = self.files_asked_about().filter(clues__needs_order=True).exists()
+        ticked = self.fields["names_tell_time"].to_python(self.data.get("names_tell_time"))
+        trusts_names = clues.name_may_tell_time and ticked
         known = {
             "station": camera or not asks_code,
             "station_name": camera or (station and not asks_code),
@@ -116,8 +122,9 @@ class CameraForm(forms.Form):
             "clock_zone": not (clues.needs_zone or clues.zone_presumed)
             or (camera and _has_zones(camera)),
             "date_order": not ambiguous or (camera and camera.date_order),
-            "start_time": not clues.needs_start,
-            "cadence": not clues.needs_cadence,
+            "names_tell_time": not clues.name_may_tell_time,
+            "start_time": not clues.needs_start or trusts_names,
+            "cadence": not clues.needs_cadence or trusts_names,
         }
         for name in (name for name, value in known.items() if value):
             del self.fields[name]
@@ -128,6 +135,9 @@ class CameraForm(forms.Form):
             ].help_text = (
                 "FITS times should be UT, and are taken so unless you choose another clock."
             )
+        if camera and "start_time" in self.fields and "clock_zone" not in self.fields:
+            zone = camera.setup_on(date.max).clock_zone
+            self.fields["start_time"].help_text = f"{START_HELP} That clock is on {zone}."
         self.initial = self._suggestions()
 
     def files_asked_about(self) -> QuerySet[UploadedFile]:
@@ -174,10 +184,10 @@ class CameraForm(forms.Form):
         camera.date_order = camera.date_order or answers.get("date_order", "")
         if signature(self.origin) not in camera.signatures:
             camera.signatures.append(signature(self.origin))
-        camera.save(update_fields=["date_order", "signatures"])
+        camera.names_tell_time |= answers.get("names_tell_time", False)
+        camera.save(update_fields=["date_order", "signatures", "names_tell_time"])
         if "start_time" in answers:
-            cadence = timedelta(seconds=answers["cadence"])
-            _set_starts(self.files_asked_about(), answers["start_time"], cadence)
+            _set_starts(list(self.files_asked_about()), answers["start_time"], answers["cadence"])
         # A feed starts a new upload each day, and the question may be open in several.
         same_feed = Upload.objects.filter(owner=upload.owner, feed=upload.feed).order_by("pk")
         for each in same_feed if upload.feed and "start_time" not in answers else [upload]:
@@ -240,7 +250,7 @@ class CameraForm(forms.Form):
         return task.name if task else ""
 
     def _suggestions(self) -> dict[str, Any]:
-        """The last answer for files named like these, to confirm or change."""
+        """Return the last answer for files named like these, to confirm or change."""
         camera = next(iter(cameras_like(self.origin, self.upload)), None)
         if camera is None:
             return {"instrument": self.origin.instrument}
@@ -254,34 +264,24 @@ class CameraForm(forms.Form):
 
 
 def open_questions(upload: Upload) -> list[str]:
-    """None until every file is read, so that one answer covers all that it should."""
+    """Return no question until every file is read, so that one answer covers all it should."""
     if not upload.feed and upload.jobs.open().exists():
         return []
     asking = upload.files.filter(state__in=UploadedFile.ASKING)
     return sorted(asking.values_list("question", flat=True).distinct())
 
 
+def files_in_doubt() -> QuerySet[UploadedFile]:
+    """The files that were counted once, and are not until someone says when they were taken."""
+    undated = UploadedFile.objects.filter(state=UploadedFile.State.UNDATED)
+    return undated.filter(accepted=True, source__frames=None)
+
+
 def _has_zones(camera: Camera) -> bool:
     return {bool(setup.clock_zone) for setup in camera.setups.all()} == {True}
 
 
-def _steps(names: list[str]) -> list[int]:
-    """From each name's counter to the next; all 1 unless they mostly count up by one."""
-    parts = [re.fullmatch(r"(.*?)(\d{1,9})(\D*(?:\.\w+)?)", name) for name in names]
-    numbers = [int(part[2]) for part in parts if part]
-    steps = [later - earlier for earlier, later in pairwise(numbers)]
-    alike = len({part and (part[1], part[3]) for part in parts}) == 1
-    return [*steps, 1] if alike and 1 in steps and min(steps) > 0 else [1] * len(names)
-
-
-def _set_starts(files: QuerySet[UploadedFile], time: datetime, cadence: timedelta) -> None:
-    """In the order that a person would put them: 9 before 10. A missing number leaves a gap."""
-
-    def counted(file: UploadedFile) -> str:
-        return re.sub(r"\d+", lambda number: number[0].zfill(20), file.name.lower())
-
-    ordered = sorted(files, key=counted)
-    for file, step in zip(ordered, _steps([file.name for file in ordered]), strict=True):
-        file.start_clock = time.isoformat()
-        time += cadence * file.frame_count * step
-    update_rows(UploadedFile, ["start_clock"], ((file.start_clock, file.pk) for file in ordered))
+def _set_starts(files: list[UploadedFile], start: datetime, cadence_s: float) -> None:
+    starts = series_starts([(file.name, file.frame_count) for file in files], start, cadence_s)
+    rows = ((time.isoformat(), file.pk) for time, file in zip(starts, files, strict=True))
+    update_rows(UploadedFile, ["start_clock"], rows)

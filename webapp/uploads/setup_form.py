@@ -1,10 +1,11 @@
 """The form on the camera set-up page."""
 
+import hashlib
 from typing import Any
 
 from django import forms
 
-from webapp.archive.models import Night, Setup
+from webapp.archive.models import Camera, Night, Setup
 from webapp.uploads.questions import zone_choices
 from webapp.uploads.setups import changing
 
@@ -26,6 +27,10 @@ GROUPS = {
     ],
     "Time": ["clock_zone", "clock_overrules", "valid_from"],
 }
+CHANGED_MEANWHILE = (
+    "Nothing was saved, because this camera's set-up has changed since you opened the page. "
+    "Open it again to see it as it is now."
+)
 
 
 class SetupForm(forms.ModelForm[Setup]):
@@ -38,6 +43,9 @@ class SetupForm(forms.ModelForm[Setup]):
         help_text="For files whose times name no zone.",
     )
 
+    # A digest of the camera's set-ups as the page showed them.
+    shown = forms.CharField(required=False, widget=forms.HiddenInput)
+
     class Meta:
         model = Setup
         fields = [name for names in GROUPS.values() for name in names]
@@ -47,6 +55,7 @@ class SetupForm(forms.ModelForm[Setup]):
     def __init__(self, setup: Setup, sample: Night | None, data: Any = None) -> None:
         super().__init__(data, instance=setup, label_suffix="")
         self.sample = sample
+        self.initial["shown"] = _digest(setup.camera)
         self.fields["clock_zone"].required = bool(setup.clock_zone)
         defaults: dict[str, Any] = dict.fromkeys(GROUPS["Disc"], "automatic")
         if setup.camera.task_name:
@@ -74,8 +83,11 @@ class SetupForm(forms.ModelForm[Setup]):
             self.add_error("clock_zone", "Choose the clock that the files are really on.")
         return values
 
-    def apply(self) -> int:
-        """Returns how many nights will be processed again."""
+    def apply(self) -> int | None:
+        """Save, and return how many nights will be processed again.
+
+        Return None, with an error on the form, if a colleague has saved since the page was opened.
+        """
         setup = self.instance
         if self.sample and {*GROUPS["Disc"]} & {*self.changed_data}:
             setup.frame_height_px, setup.frame_width_px = (
@@ -83,5 +95,13 @@ class SetupForm(forms.ModelForm[Setup]):
                 self.sample.width_px,
             )
         with changing(setup.camera) as affected:
+            if self.cleaned_data["shown"] not in ("", _digest(setup.camera)):
+                self.add_error(None, CHANGED_MEANWHILE)
+                return None
             setup.camera.setups.update_or_create(valid_from=setup.valid_from, defaults=setup.values)
         return len(affected)
+
+
+def _digest(camera: Camera) -> str:
+    setups = Setup.objects.filter(camera=camera).values_list()
+    return hashlib.sha256(repr(list(setups)).encode()).hexdigest()[:16]

@@ -24,6 +24,9 @@ def share(camera: Camera) -> Camera:
             model.objects.filter(camera=camera).update(camera=twin)
         camera.nights.update(camera=twin)
         twin.nights.mark_changed()  # an event may run through noon from one's night to the other's
+        twin.signatures += [one for one in camera.signatures if one not in twin.signatures]
+        twin.names_tell_time |= camera.names_tell_time
+        twin.save(update_fields=["signatures", "names_tell_time"])
         camera.delete()
         return twin
     name, number = camera.instrument[:56], 2
@@ -39,7 +42,7 @@ def _can_merge(one: Camera, other: Camera) -> bool:
 
     def settings(camera: Camera) -> object:
         setups = [(setup.valid_from, setup.values) for setup in camera.setups.all()]
-        return camera.place_deg, camera.task_name, camera.date_order, setups
+        return camera.place_deg, camera.task_name, camera.date_order, camera.model_id, setups
 
     in_both = one.nights.filter(date__in=other.nights.values("date"))
     return settings(one) == settings(other) and not in_both.exists()

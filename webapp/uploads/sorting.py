@@ -7,20 +7,24 @@ from functools import cache
 from django.db.models import prefetch_related_objects
 
 from classifier.nights.calendar import AmbiguousTimeError, to_utc
+from classifier.pipeline.contents import Contents
+from classifier.pipeline.dating import Dating
+from classifier.pipeline.unpacking import Unpacked
 from classifier.readers import Origin
 from classifier.simulation import is_simulated
 from classifier.sky.ephemeris import sun_and_moon
 from webapp.archive.models import Camera, Frame, SourceFile
-from webapp.uploads import dating, unpacking
-from webapp.uploads.cameras import NotYoursError, recognize, takes_files
-from webapp.uploads.contents import Contents
+from webapp.uploads import unpacking
+from webapp.uploads.cameras import NotYoursError, question_for, recognize, takes_files
+from webapp.uploads.copies import may_be_copies
+from webapp.uploads.dating import contradiction, dating_of
 from webapp.uploads.joining import Joiner
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.unpacking import Outcome, State
 
 SORTED_FIELDS = [
     *("state", "reason", "cause", "accepted"),
-    *("question", "clues", "camera", "frame_count", "night"),
+    *("question", "clues", "camera", "frame_count", "night", "left_night"),
 ]
 
 
@@ -34,7 +38,7 @@ class Sorter:
         self.first_frames: dict[tuple[object, ...], Frame] = {}
         self.source_ids: list[int] = []
 
-    def sort(self, found: list[tuple[UploadedFile, Contents]]) -> None:
+    def sort(self, found: list[tuple[UploadedFile, Contents | Unpacked]]) -> None:
         sources = [file.source for file, _ in found if file.source]
         self.source_ids = [source.pk for source in sources]
         hashes = [source.sha256 for source in sources]
@@ -63,68 +67,72 @@ class Sorter:
             update_fields=SORTED_FIELDS,
         )
 
-    def _sort_one(self, file: UploadedFile, contents: Contents) -> None:
-        earlier_night_id, file.night, file.cause = file.night_id, None, ""
-        file.state, file.reason = self._outcome(file, contents, earlier_night_id)
-        file.frame_count = len(contents.frames)
+    def _sort_one(self, file: UploadedFile, found: Contents | Unpacked) -> None:
+        origin_id = file.left_night_id or file.night_id
+        file.night, file.left_night_id, file.cause = None, origin_id, ""
+        if isinstance(found, Unpacked):
+            file.state, file.reason = self._archive_outcome(file, found)
+            return
+        file.state, file.reason = self._outcome(file, found)
+        file.frame_count = len(found.frames)
+        if not found.frames:  # it is damaged, so its frames will not return
+            file.left_night = None
         if file.accepted and file.camera_id:
             # What an earlier reading gave, and this one does not, is no longer counted.
             joiner = self._joiner(file.camera_id)
             for frame in joiner.take_awaiting(file.source_id).values():
                 joiner.withdraw(frame)
 
-    def _outcome(
-        self, file: UploadedFile, contents: Contents, earlier_night_id: int | None
-    ) -> Outcome:
+    def _archive_outcome(self, file: UploadedFile, unpacked: Unpacked) -> Outcome:
+        if file.members.exists():
+            for member in unpacking.disown_members(file, unpacked):
+                if member.camera_id:
+                    self._joiner(member.camera_id).withdraw_file(member.source_id)
+        elif unpacked.files:
+            unpacking.add_members(file, unpacked)
+        else:
+            return unpacking.unreadable(file.name, unpacked.problem)
+        return (State.PROBLEM if unpacked.problem else State.UNPACKED), unpacked.problem
+
+    def _outcome(self, file: UploadedFile, contents: Contents) -> Outcome:
         if not contents.frames:
-            return self._outcome_without_frames(file, contents)
+            return unpacking.unreadable(file.name, contents.problem)
         try:
-            state, reason = self._place(file, contents, earlier_night_id)
+            state, reason = self._place(file, contents)
         except NotYoursError as error:
             return State.PROBLEM, str(error)
         if contents.problem and state not in UploadedFile.ASKING:
             return State.PROBLEM, contents.problem
         return state, reason
 
-    def _outcome_without_frames(self, file: UploadedFile, contents: Contents) -> Outcome:
-        if file.members.exists():
-            for member in unpacking.disown_members(file, contents):
-                if member.camera_id:
-                    self._joiner(member.camera_id).withdraw_file(member.source_id)
-        elif contents.members:
-            unpacking.add_members(file, contents)
-        else:
-            return unpacking.unreadable(file.name, contents.problem)
-        return (State.PROBLEM if contents.problem else State.UNPACKED), contents.problem
-
-    def _place(
-        self, file: UploadedFile, contents: Contents, earlier_night_id: int | None
-    ) -> Outcome:
+    def _place(self, file: UploadedFile, contents: Contents) -> Outcome:
         if contents.dark:
             return State.SET_ASIDE, "a dark frame: kept, not classified"
-        clues = dating.clues_in(contents)
-        question = clues.question(file.name)
-        known_id = file.camera_id or self.upload.answers.get(question)
-        camera = self.camera(known_id, clues.origin, file.accepted)
+        known_id = file.camera_id or self.upload.answers.get(
+            question_for(contents.clues, file.name)
+        )
+        camera = self.camera(known_id, contents.origin, file.accepted)
         if is_simulated(file.name) and not (camera and camera.station.simulated):
             return State.PROBLEM, "simulated frames cannot join a real station's nights"
+        if camera and camera.names_tell_time and not file.start_clock:
+            contents = contents.trusting_its_name()
+        clues = contents.clues
         file.camera, file.clues = camera, asdict(clues)
         if camera and not camera.task_name:
             reason = f"{camera} looks for neither bubbles nor aurora: kept, not classified"
             return State.SET_ASIDE, reason
-        times = dating.clock_times(file, contents, clues, camera) if camera else None
-        if camera is None or times is None:
-            file.question = question
+        if camera is None or (dating := dating_of(file, camera)).missing_answer(contents):
+            file.question = question_for(clues, file.name)
             undated = camera or clues.needs_start
             return State.UNDATED if undated else State.UNKNOWN_CAMERA, ""
         if not file.accepted:
-            if problem := dating.contradiction(self.upload, camera, clues, times):
+            if problem := contradiction(self.upload, camera, contents, dating):
                 return State.PROBLEM, problem
             # Answered in another way than last time, the same file would count twice.
             held = self.first_frames.get(_identity(file.source, camera)) if file.source else None
-            if held and not _agrees(held, camera, times[0] if clues.needs_start else None):
+            if held and not _agrees(held, camera, dating.start if clues.needs_start else None):
                 return State.DUPLICATE, f"it is in {held.night}; delete that night to add it anew"
-        outcome = self._add_frames(file, contents, times, camera, earlier_night_id)
+        outcome = self._add_frames(file, contents, dating, camera)
         file.accepted = True
         return outcome
 
@@ -143,19 +151,14 @@ class Sorter:
         return self.joiners[camera_id]
 
     def _add_frames(
-        self,
-        file: UploadedFile,
-        contents: Contents,
-        times: list[datetime | None],
-        camera: Camera,
-        earlier_night_id: int | None,
+        self, file: UploadedFile, contents: Contents, dating: Dating, camera: Camera
     ) -> Outcome:
         joiner = self._joiner(camera.pk)
         awaiting = joiner.take_awaiting(file.source_id)
         problems, rivals = [], []
-        for facts, clock_time in zip(contents.frames, times, strict=True):
+        for facts, clock_time in zip(contents.frames, dating.clock_times(contents), strict=True):
             try:
-                time = dating.in_utc(clock_time, camera)
+                time = dating.in_utc(clock_time)
             except ValueError as error:
                 problems.append(str(error))
                 if isinstance(error, AmbiguousTimeError):
@@ -163,15 +166,19 @@ class Sorter:
                 continue
             columns = {**vars(facts), **vars(sun_and_moon(time, *camera.place_deg)), "time": time}
             frame, stored = Frame(source=file.source, **columns), awaiting.pop(facts.index, None)
-            origin_id = stored.night_id if stored else earlier_night_id
+            origin_id = stored.night_id if stored else file.left_night_id
             rivals.append(joiner.add(frame, stored))
             if rivals[-1] is None and (stored or file.accepted):
                 joiner.note_crossing(origin_id, frame.night)
             file.night = frame.night
         for frame in awaiting.values():
             joiner.withdraw(frame)
+        if file.source and any(r is None or may_be_copies(r, file.source) for r in rivals):
+            file.left_night = None
         if problems:
-            some = f"{len(problems)} of its {len(times)} frames left out: " if rivals else ""
+            some = (
+                f"{len(problems)} of its {len(contents.frames)} frames left out: " if rivals else ""
+            )
             return State.PROBLEM, some + problems[0]
         # Nothing to say of the same file again. Another at the same time may be another camera's.
         others = [r for r in rivals if r and file.source and r.sha256 != file.source.sha256]

@@ -4,9 +4,9 @@ from pathlib import PurePosixPath
 
 from django.db.models import F, Q
 
+from classifier.pipeline.unpacking import Unpacked
 from classifier.readers.names import STRAY, STRAY_REASON
 from webapp.uploads import receiving
-from webapp.uploads.contents import Contents
 from webapp.uploads.models import Upload, UploadedFile
 
 State = UploadedFile.State
@@ -17,11 +17,11 @@ def unreadable(name: str, problem: str) -> Outcome:
     return (State.SET_ASIDE, STRAY_REASON) if STRAY.search(name) else (State.PROBLEM, problem)
 
 
-def add_members(archive: UploadedFile, contents: Contents) -> None:
+def add_members(archive: UploadedFile, unpacked: Unpacked) -> None:
     upload, left_inside = archive.upload, []
-    for member in contents.members:
-        if member.sha256:
-            source = receiving.source_file(member.sha256, member.name, member.size_bytes)
+    for member in unpacked.files:
+        if member.key:
+            source = receiving.source_file(member.key, member.name, member.size_bytes)
             receiving.add_file(upload, source, archive=archive)
         else:
             state, reason = unreadable(member.name, member.problem)
@@ -32,14 +32,14 @@ def add_members(archive: UploadedFile, contents: Contents) -> None:
     UploadedFile.objects.bulk_create(left_inside)
     Upload.objects.filter(pk=upload.pk).update(
         file_count=F("file_count") + len(left_inside),
-        unpacked_bytes=F("unpacked_bytes") + sum(m.size_bytes for m in contents.members),
+        unpacked_bytes=F("unpacked_bytes") + sum(m.size_bytes for m in unpacked.files),
     )
     receiving.queue_reading(upload, archive.members.filter(readings=0))
 
 
-def disown_members(archive: UploadedFile, contents: Contents) -> list[UploadedFile]:
+def disown_members(archive: UploadedFile, unpacked: Unpacked) -> list[UploadedFile]:
     """Mark and return the members that an earlier reading gave, and this one finds damaged."""
-    sound = {member.sha256 for member in contents.members}
+    sound = {member.key for member in unpacked.files}
     earlier = archive.members.filter(source__whole=False).select_related("source", "camera")
     damaged = [file for file in earlier if file.source and file.source.sha256 not in sound]
     for file in damaged:

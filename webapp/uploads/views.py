@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Min, Q, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -16,7 +16,7 @@ from webapp.jobs.models import Job
 from webapp.uploads import deletion, receiving
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.progress import jobs_of, progress_of
-from webapp.uploads.questions import CameraForm, open_questions
+from webapp.uploads.questions import CameraForm, files_in_doubt, open_questions
 
 State = UploadedFile.State
 LISTED_FILES = 300
@@ -36,9 +36,9 @@ def _uploads_of(request: HttpRequest) -> QuerySet[Upload]:
 def new(request: HttpRequest) -> HttpResponse:
     own = Q(owner=request.user.pk) | (Q(owner=None) if request.user.is_superuser else Q())
     recent = Upload.objects.filter(own, file_count__gt=0, data_set=False).order_by("-pk")[:10]
-    # Their frames were counted once, and are not until someone says when they were taken.
-    undated = UploadedFile.objects.filter(accepted=True, state__in=UploadedFile.ASKING)
-    asking = _uploads_of(request).filter(pk__in=undated.values("upload")).order_by("pk")
+    undated = files_in_doubt().filter(upload__in=_uploads_of(request))
+    asking = undated.values("upload", "camera__station__code").order_by("upload")
+    asking = asking.annotate(files=Count("pk"), example=Min("name"))
     return render(request, "uploads/new.html", {"recent": recent, "asking": asking})
 
 
@@ -46,7 +46,7 @@ def new(request: HttpRequest) -> HttpResponse:
 @login_required
 def discard(request: HttpRequest, pk: int) -> HttpResponse:
     upload = upload_or_404(request, pk)
-    deletion.delete_unused_files(list(upload.files.values_list("pk", flat=True)))
+    deletion.delete_unused_files(list(_leftovers(upload).values_list("pk", flat=True)))
     return redirect(upload)
 
 
@@ -98,6 +98,11 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "uploads/detail.html", context)
 
 
+def _leftovers(upload: Upload) -> QuerySet[UploadedFile]:
+    """Leave out the files that only wait to return to their night, since they may have labels."""
+    return upload.files.filter(left_night=None)
+
+
 def _outcome(upload: Upload) -> dict[str, Any]:
     counts = dict(upload.files.values_list("state").annotate(Count("pk")))
     files = upload.files.order_by("name")
@@ -110,7 +115,11 @@ def _outcome(upload: Upload) -> dict[str, Any]:
         "unlisted_problems": max(0, counts.get(State.PROBLEM, 0) - LISTED_FILES),
         "set_aside": set_aside[:LISTED_FILES],
         "unlisted_set_aside": max(0, set_aside.count() - LISTED_FILES),
-        "has_leftovers": files.filter(night=None).exclude(state=State.UNPACKED).exists(),
+        "has_leftovers": _leftovers(upload)
+        .filter(night=None)
+        .exclude(state=State.UNPACKED)
+        .exists(),
+        "public_nights": nights.public().count(),
         "nights": nights.select_related("camera__station", "summary").order_by("date", "camera"),
         "failed_jobs": jobs_of(upload).filter(state=Job.State.FAILED),
     }

@@ -7,9 +7,9 @@ import signal
 import sys
 from typing import NoReturn
 
+from classifier.common.errors import InputError
 from classifier.models.allocator import reuse_freed_memory
 from classifier.models.model_file import ModelFileError
-from classifier.training.label_tables import DataError
 from worker.cli.arguments import build_parser
 
 # `export` is among them because it first finishes any jobs that are waiting.
@@ -33,7 +33,7 @@ def main() -> NoReturn:
     except BrokenPipeError:  # as in `nightglow export frames | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 128 + signal.SIGPIPE
-    except (DataError, ModelFileError, OSError) as error:
+    except (InputError, ModelFileError, OSError) as error:
         status = f"nightglow: {error}"
     sys.exit(status)
 

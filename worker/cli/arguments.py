@@ -1,10 +1,10 @@
 """Every command and option."""
 
 import argparse
+from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
-from zoneinfo import available_timezones
 
 from classifier.bubbles.task import BASELINES
 from classifier.tasks.registry import TASKS
@@ -40,12 +40,20 @@ def build_parser() -> argparse.ArgumentParser:
         help="default: one a core, up to 4",
     )
 
-    _add_files(command("inspect", "inspecting:run", "nothing", "list the frames in files"))
+    inspect = command("inspect", "inspecting:run", "nothing", "list the frames in files")
 
     classify = command("classify", "classifying:run", "nothing", "classify every frame in files")
     classify.add_argument("--task", required=True, choices=TASKS)
     classify.add_argument("--model", type=_existing, help="a model file; default: the starter")
-    _add_files(classify)
+    for scanning in (inspect, classify):
+        _add_files(scanning)
+        _add_place(scanning)
+        scanning.add_argument(
+            "--start-time", type=_time, metavar="TIME", help="for files without times: the first"
+        )
+        scanning.add_argument(
+            "--cadence", type=float, metavar="SECONDS", help="for those: from frame to frame"
+        )
 
     importing = command(
         "import", "importing:run", "archive", "add files to the archive and process them"
@@ -188,6 +196,20 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "paths", metavar="PATH", nargs="+", type=Path, help="a file, folder or archive"
     )
+    _add_clock(parser)
+
+
+def _add_place(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--latitude", type=float, metavar="DEG", help="south is negative")
+    parser.add_argument("--longitude", type=float, metavar="DEG", help="west is negative")
+
+
+def _add_clock(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--names-tell-time",
+        action="store_true",
+        help="digits that could count files, as in IMG_20240605_0012, are the time",
+    )
     parser.add_argument(
         "--date-order", choices=["dmy", "mdy", "ymd"], help="for names such as 05-06-2024"
     )
@@ -207,6 +229,8 @@ def _add_labelled_data(parser: argparse.ArgumentParser, nargs: str | None = None
     parser.add_argument(
         "--mistakes", type=_new_file, metavar="PNG", help="draw a sheet of them here"
     )
+    _add_place(parser)
+    _add_clock(parser)
 
 
 def _count(text: str, least: int = 1) -> int:
@@ -245,7 +269,16 @@ def _existing(text: str) -> Path:
 
 
 def _zone(text: str) -> str:
-    zone = "UTC" if text.upper() in ("UT", "UTC") else text
-    if zone not in available_timezones():
-        raise argparse.ArgumentTypeError(f"{text} is not a time zone such as UTC or Europe/Oslo")
-    return zone
+    from classifier.pipeline.answers import zone_name  # slow to import
+
+    try:
+        return zone_name(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def _time(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError("write it as 2024-01-31 23:59:00") from error

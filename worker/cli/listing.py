@@ -13,6 +13,7 @@ from webapp.exports.tables import build_table
 from webapp.jobs import workers
 from webapp.training import registry
 from webapp.training.models import ModelVersion
+from webapp.uploads.questions import files_in_doubt
 from worker.cli.inline_worker import settle
 
 
@@ -29,6 +30,12 @@ def export(options: Namespace) -> None:
     if waiting := unsettled.count():
         print(
             f"Still being processed, so missing or out of date here: {waiting} night(s).",
+            file=sys.stderr,
+        )
+    undated = files_in_doubt()
+    if count := undated.count():
+        print(
+            f"Left out until Upload's question about their times is answered: {count} file(s).",
             file=sys.stderr,
         )
     table, about = build_table(options.table, form, nights)

@@ -6,22 +6,27 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from classifier.nights.wording import result_line
+from classifier.pipeline.local_files import as_text, files_under
 from classifier.readers.compression import spooled
 from classifier.readers.limits import UnreadableFileError, is_machine_fault
 from classifier.readers.names import folder_kind
 from webapp.accounts.models import User
-from webapp.archive.wording import result_line
 from webapp.jobs.models import Job
 from webapp.storage import blobs
 from webapp.uploads import receiving
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.progress import jobs_of
 from webapp.uploads.questions import CameraForm, open_questions
-from worker.cli.files import Report, as_text, files_under
+from worker.cli.files import Report
 from worker.cli.unused_options import unused_options
 
 COPYING_AT_ONCE = 4
 FILES_A_TRANSACTION = 100
+DOUBTFUL_NAME = (
+    "the digits after the date may be the time or a counter. If they are the time, give "
+    "--names-tell-time. Otherwise give --start-time and --cadence"
+)
 CAMERA_OPTIONS = ("station", "latitude", "longitude", "instrument", "filter", "task")
 
 
@@ -51,17 +56,14 @@ class LocalUpload:
 
     def files(self) -> Iterator[LocalFile]:
         for root in self.options.paths:
-            for path in files_under(root, self.report, may_be_empty=self.options.watch):
-                inside = Path(root.resolve().name, path.relative_to(root))
+            for file in files_under(root, self.report, may_be_empty=self.options.watch):
                 try:
-                    status = path.stat()
+                    status = file.path.stat()
                 except OSError as error:
-                    self.report.problem(as_text(path), error.strerror)
+                    self.report.problem(file.shown_name, error.strerror)
                     continue
-                name = as_text(Path(path.name) if path == root else inside)
-                yield LocalFile(
-                    path, name, status.st_size, f"{status.st_size} {status.st_mtime_ns}"
-                )
+                stamp = f"{status.st_size} {status.st_mtime_ns}"
+                yield LocalFile(file.path, file.name, status.st_size, stamp)
 
     def receive(self, upload: Upload, files: list[LocalFile]) -> None:
         """Several at once, since most of the time goes on waiting for the disk."""
@@ -98,17 +100,19 @@ class LocalUpload:
     def answer_questions(self, upload: Upload) -> None:
         forms = [CameraForm(upload, asked, vars(self.options)) for asked in open_questions(upload)]
         # A stray picture without a time is no second camera.
-        relevant = [f for f in forms if self.options.start_time or not f.clues.needs_start]
+        relevant = [f for f in forms if self.options.start_time or "start_time" not in f.fields]
         # One answer for all would put different cameras in one place.
         cameras = {_camera_of(form) for form in relevant if not form.known_camera}
         mixed = len(cameras | self.answered_for) > 1
         for form in forms:
             subject = f"{form.example.name} and files like it"
-            if form not in relevant:
+            if form not in relevant and form.clues.name_may_tell_time:
+                self.report.problem(subject, DOUBTFUL_NAME)
+            elif form not in relevant:
                 self.report.problem(
                     subject, "no time in the name or header. Give --start-time and --cadence"
                 )
-            elif form.clues.needs_start and sum(f.clues.needs_start for f in forms) > 1:
+            elif "start_time" in form.fields and sum("start_time" in f.fields for f in forms) > 1:
                 self.report.problem(subject, "one of several series without times; import each")
             elif mixed and not form.known_camera and _camera_of(form) not in self.answered_for:
                 self.report.problem(
@@ -133,12 +137,14 @@ class LocalUpload:
         self.report_files(upload)
         note = self.report.note
         if not open_questions(upload):
-            for sentence in unused_options(self.options, upload):
-                note(sentence)
+            for option, why in unused_options(self.options, upload):
+                self.report.unused(option, why)
         for night in upload.nights.filter(summary__isnull=False).order_by("date", "camera"):
             for frame in night.odd_frames():
                 note(f"{frame.source.name}: set aside: not the size of the night's other frames")
             summary = night.summary
+            if night.is_public:
+                note(f"{night} is published, so the frames that joined it are public too.")
             if summary.dark_by_day:
                 note(
                     f"{night}: frames of a dark sky are dated when the Sun was up. "

@@ -19,6 +19,7 @@ from classifier.training.recipes import TrainingOptions, load_recipe, train_and_
 from classifier.training.sources import open_data
 from webapp.archive.models import Camera
 from webapp.training import registry, stored_frames
+from worker.cli.files import answers_in
 from worker.cli.scoring import print_scores
 
 
@@ -28,7 +29,7 @@ def train(options: Namespace) -> None:
     reviewed = _reviewed(options.task, options.reviewed)
     if options.data is None:
         return _train(reviewed, options)
-    with open_data(options.data, TASKS[options.task]) as data:
+    with open_data(options.data, TASKS[options.task], answers_in(options)) as data:
         return _train(reviewed + data, options)
 
 

@@ -1,21 +1,15 @@
-"""Frames -> predictions, and a reel of their previews and keogram cuts."""
+"""Classifying frames, and saving their predictions with a reel of previews and keogram cuts."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from datetime import datetime
 from functools import lru_cache
 
 import numpy as np
 import safetensors.numpy
 
-from classifier.common.arrays import Array
-from classifier.models.interface import Model, explain_all, load_model
-from classifier.nights.keogram import zenith_cuts
+from classifier.models.interface import Model, load_model
+from classifier.pipeline.classify import Appearance, Exposure, appearance, classify
 from classifier.sky import previews
-from classifier.sky.contrast import to_grey
-from classifier.sky.horizon import above_horizon
-from classifier.sky.lens import Lens
-from classifier.sky.quality import is_corrupt
 from webapp.archive.models import Frame, Night, Prediction, Reel
 from webapp.archive.pixels import with_pixels
 from webapp.jobs.models import Job
@@ -29,69 +23,37 @@ def loaded_model(sha256: str) -> Model:
     return load_model(blobs.read_bytes(sha256))
 
 
-@dataclass
-class NewReel:
-    night: Night
-    jpegs: dict[int, bytes] = field(default_factory=dict)
-    cuts: list[Array] = field(default_factory=list)
-    corrupt_ids: list[int] = field(default_factory=list)
-
-    def add(self, frame: Frame, pixels: Array, grey: Array) -> None:
-        night, small = self.night, previews.reduced(grey)
-        sky = night.disc.inner(night.sky_share)
-        small_sky = sky.scaled(1 / previews.reduction(grey.shape))
-        self.jpegs[frame.pk] = previews.preview(pixels, small, sky)
-        self.cuts.append(zenith_cuts(small, Lens(small_sky, 90, night.north_deg, night.mirrored)))
-        if is_corrupt(grey, sky):
-            self.corrupt_ids.append(frame.pk)
-
-    def store(self) -> Reel:
-        cuts = {"frame_ids": np.array(list(self.jpegs)), "cuts": np.stack(self.cuts)}
-        return Reel(
-            night=self.night,
-            cuts=blobs.store_bytes(safetensors.numpy.save(cuts)),
-            previews=blobs.store_bytes(previews.pack_reel(self.jpegs)),
-        )
-
-
 def run(job: Job) -> Save:
     night = Night.objects.select_related("camera").get(jobs=job)
     version = ModelVersion.objects.get(job=job)
-    model = loaded_model(version.sha256)
     frames = night.frames.filter(pk__in=job.items).order_by("time")
     predicted_ids = set(frames.filter(predictions__model=version).values_list("pk", flat=True))
-    new_reel = NewReel(night)
-    new_frames: list[Frame] = []
+    loaded, geometry = list(frames), night.surveyed_geometry
+    pictures = with_pixels(loaded)
+    looks: dict[int, Appearance] = {}
+    new_ids: list[int] = []
 
-    def unclassified(pictures: Iterable[tuple[Frame, Array]]) -> Iterator[Array]:
+    def unclassified() -> Iterator[Exposure]:
         for frame, pixels in pictures:
-            grey = to_grey(pixels)
+            exposure = Exposure(pixels, geometry, frame.moon_altitude_deg)
             if frame.reel_id is None:
-                new_reel.add(frame, pixels, grey)
+                looks[frame.pk] = appearance(exposure, with_preview=True)
             if frame.pk not in predicted_ids:
-                new_frames.append(frame)
-                yield above_horizon(grey, night.disc, night.sky_share)[0]
+                new_ids.append(frame.pk)
+                yield exposure
 
-    loaded = list(frames)
-    answers = list(
-        explain_all(
-            model,
-            unclassified(with_pixels(loaded)),
-            night.disc.inner(night.sky_share),
-            moon_altitudes_deg=(frame.moon_altitude_deg for frame in new_frames),
-        )
-    )
+    answers = list(classify(unclassified(), loaded_model(version.sha256)))
     predictions = [
         Prediction(
-            frame_id=frame.pk,
+            frame_id=frame_id,
             model=version,
             # Without the empty parts: there is one of these for every frame.
             explanation={name: value for name, value in vars(explanation).items() if value},
-            **vars(night.camera.task.verdict(output, frame.moon_altitude_deg)),
+            **vars(verdict),
         )
-        for frame, (output, explanation) in zip(new_frames, answers, strict=True)
+        for frame_id, (verdict, explanation) in zip(new_ids, answers, strict=True)
     ]
-    reel = new_reel.store() if new_reel.cuts else None
+    reel = _store_reel(night, looks) if looks else None
 
     def save() -> None:
         Night.objects.select_for_update(no_key=True).get(pk=night.pk)
@@ -104,11 +66,23 @@ def run(job: Job) -> Save:
         )
         if reel:
             reel.save()
-            pictured = frames.filter(pk__in=unchanged_ids & new_reel.jpegs.keys())
+            pictured = frames.filter(pk__in=unchanged_ids & looks.keys())
             pictured.update(reel=reel, corrupt=False)
-            pictured.filter(pk__in=new_reel.corrupt_ids).update(corrupt=True)
+            pictured.filter(pk__in=[pk for pk in looks if looks[pk].corrupt]).update(corrupt=True)
 
     return save
+
+
+def _store_reel(night: Night, looks: dict[int, Appearance]) -> Reel:
+    cuts = np.stack([look.cuts for look in looks.values()])
+    jpegs = {frame_id: look.preview for frame_id, look in looks.items()}
+    return Reel(
+        night=night,
+        cuts=blobs.store_bytes(
+            safetensors.numpy.save({"frame_ids": np.array([*looks]), "cuts": cuts})
+        ),
+        previews=blobs.store_bytes(previews.pack_reel(jpegs)),
+    )
 
 
 def _identity(frame: Frame) -> tuple[int, datetime, int, int]:

@@ -51,7 +51,7 @@ def _tried(version: ModelVersion) -> Model:
 
 
 def _scored(models: list[Model], data: DataSet) -> dict[str, Any]:
-    answers = [data.stack(model.prepare, model.predict) for model in models]
+    answers = [data.probabilities(model) for model in models]
     wrong = evaluation.mistakes(data, answers[0])
     shown = wrong[:SHOWN_MISTAKES]
     return {

@@ -6,7 +6,7 @@ import safetensors.numpy
 
 from classifier.common.arrays import Array
 from classifier.nights.keogram import CUT_PX, draw_keogram
-from webapp.archive.counting import Count
+from webapp.archive.counting import NightCount
 from webapp.archive.models import Frame, Highlight
 from webapp.archive.pixels import store_cover
 from webapp.storage import blobs, references, retention
@@ -17,7 +17,7 @@ SURE = 0.9
 
 
 class NightPictures:
-    def __init__(self, counted: Count, confidences: Array) -> None:
+    def __init__(self, counted: NightCount, confidences: Array) -> None:
         self.counted, self.night, self.confidences = counted, counted.night, confidences
         by_id: dict[int, Array] = {}
         for reel in self.night.reels.order_by("pk"):
@@ -29,13 +29,13 @@ class NightPictures:
         self.contrast = (bright - dim) / (np.abs(bright) + np.abs(dim) + 1e-12)
 
     def keograms(self) -> dict[str, str]:
-        """By the names of the summary's columns."""
+        """Store both keograms, and return their hashes by the names of the summary's columns."""
         drawn = (draw_keogram(self.cuts[:, cut], self.counted.timeline) for cut in range(2))
         hashes = (blobs.store_bytes(bytes(imagecodecs.png_encode(picture))) for picture in drawn)
         return dict(zip(("vertical_keogram", "horizontal_keogram"), hashes, strict=True))
 
     def highlights(self) -> list[Highlight]:
-        """For each kind of event, the frame with the most contrast and confidence. Best first."""
+        """Choose each event class's frame with the most contrast and confidence, best first."""
         counted, found = self.counted, []
         scores = self.contrast * np.where(counted.reviewed, 1, self.confidences)
         for name in sorted(self.night.camera.task.event_classes):
@@ -65,7 +65,7 @@ class NightPictures:
         Highlight.objects.bulk_create(h for h in highlights if free.filter(pk=h.frame_id).exists())
 
     def cover(self, highlights: list[Highlight]) -> dict[str, object]:
-        """The best that the night has: an event, or the middle of its usable sky or its frames."""
+        """Choose the best event for the cover, or else the middle of the usable sky."""
         if highlights:
             return {"cover": highlights[0].picture, "cover_time": highlights[0].frame.time}
         skies = self.counted.timeline.skies
@@ -75,7 +75,7 @@ class NightPictures:
         return {"cover": store_cover(frame, self.night), "cover_time": frame.time}
 
     def dark_by_day(self) -> int:
-        """Frames of a night sky with the Sun up by their clock, if most of that time is such."""
+        """Count the dark frames that are dated in daylight, if most daylight frames are dark."""
         rows, timeline = self.counted.rows, self.counted.timeline
         by_day = np.array([row.sun_altitude_deg > 0 and not row.corrupt for row in rows])
         # A deep camera is a sensitive one, which daylight would saturate.

@@ -1,4 +1,4 @@
-"""Files that are already in the archive -> their frames, dated and checked again."""
+"""Scanning files that are already in the archive again, which is the same work as `read`."""
 
 from worker.steps.read import run
 

@@ -1,15 +1,19 @@
-"""Predictions -> a night's statistics, events and pictures."""
+"""Counting a night's predictions, and saving its statistics, events and pictures."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Exists
 
-from classifier.bubbles import physics
+from classifier.common.arrays import Array
+from classifier.pipeline.classify import event_probability
+from classifier.pipeline.count import NightEvent, measure
+from classifier.pipeline.survey import survey
 from webapp.archive import counting, deletion
-from webapp.archive.counting import Count
-from webapp.archive.models import Event, Frame, Night, NightSummary, Prediction, Setup
+from webapp.archive.counting import NightCount
+from webapp.archive.models import Frame, Night, NightSummary, Prediction, Setup
 from webapp.archive.pixels import with_pixels
 from webapp.jobs.models import Job
 from webapp.storage.database import update_rows
@@ -17,8 +21,8 @@ from worker.steps import Save
 from worker.steps.night_pictures import NightPictures
 
 
-class Verdict(NamedTuple):
-    """Frame's columns of the same names."""
+class PredictedColumns(NamedTuple):
+    """The columns of a Frame that repeat its night's prediction."""
 
     predicted: str
     confidence: float
@@ -51,7 +55,7 @@ def run(job: Job) -> Save:
         **pictures.keograms(),
         **pictures.cover(highlights),
     )
-    events = [_measured(event, counted, setup) for event in counted.own_events()]
+    events = _measured_events(counted, setup)
 
     def save() -> None:
         settle()
@@ -73,47 +77,40 @@ def _awaits_reel(night: Night) -> bool:
     ).exists()
 
 
-def _verdicts(night: Night) -> dict[int, Verdict]:
-    showing = night.camera.task.event_classes
+def _verdicts(night: Night) -> dict[int, PredictedColumns]:
     frames = night.sky_frames().exclude(reel=None)
     rows = Prediction.objects.filter(frame__in=frames, model=night.model_id).values_list(
         "frame", "label", "confidence", "probabilities"
     )
     return {
-        pk: Verdict(label, confidence, round(min(1, sum(shares[name] for name in showing)), 4))
+        pk: PredictedColumns(label, confidence, event_probability(shares, night.camera.task))
         for pk, label, confidence, shares in rows
     }
 
 
-def _save_verdicts(night: Night, verdicts: dict[int, Verdict]) -> None:
-    stored = {row[0]: row[1:] for row in night.frames.values_list("pk", *Verdict._fields)}
+def _save_verdicts(night: Night, verdicts: dict[int, PredictedColumns]) -> None:
+    stored = {row[0]: row[1:] for row in night.frames.values_list("pk", *PredictedColumns._fields)}
     changed = ((*verdict, pk) for pk, verdict in verdicts.items() if verdict != stored.get(pk))
-    update_rows(Frame, Verdict._fields, changed)
+    update_rows(Frame, PredictedColumns._fields, changed)
     dropped = (("", "", "", pk) for pk, row in stored.items() if row[0] and pk not in verdicts)
     update_rows(Frame, ("predicted", "label", "sky"), dropped)
 
 
-def _measured(event: Event, counted: Count, setup: Setup) -> Event:
-    night, timeline = counted.night, counted.timeline
-    lens, task = setup.lens(night.disc), night.camera.task
-    if not (task.drifts and lens):
-        return event
-    start_s, end_s = event.start.timestamp(), event.end.timestamp()
-    during = (timeline.times_s >= start_s) & (timeline.times_s < end_s) & timeline.usable
-    showing = np.flatnonzero(during & np.isin(timeline.labels, list(task.event_classes)))
-    chosen = showing[physics.frames_to_measure(timeline.times_s[showing])]
-    frames = with_pixels(Frame.objects.filter(pk__in=[counted.rows[i].id for i in chosen]))
-    pictures = ((frame.time.timestamp(), pixels) for frame, pixels in frames)
-    found = physics.measure(pictures, lens, setup.height_km, setup.horizon_cut_deg)
-    # An 8-bit picture has been through some curve, so its depths are not the sky's.
-    linear = all(counted.rows[i].bits > 8 for i in showing)
-    for name, value in vars(found if linear else replace(found, depth=None)).items():
-        setattr(event, name, value)
-    return event
+def _measured_events(counted: NightCount, setup: Setup) -> list[NightEvent]:
+    def pixels_at(places: list[int]) -> Iterator[tuple[datetime, Array]]:
+        frames = Frame.objects.filter(pk__in=[counted.rows[place].id for place in places])
+        return ((frame.time, pixels) for frame, pixels in with_pixels(frames))
+
+    task, bits = counted.night.camera.task, [row.bits for row in counted.rows]
+    geometry = survey([], setup.optics(counted.night.disc))
+    return [
+        measure(event, counted, task, geometry, setup.height_km, bits, pixels_at)
+        for event in counted.own_events()
+    ]
 
 
-def _unfamiliar_share(counted: Count) -> float:
-    """Of the frames taken in the dark. Daylight and broken frames are strange to any model."""
+def _unfamiliar_share(counted: NightCount) -> float:
+    """Return the unfamiliar share of the frames that are neither twilight nor corrupt."""
     in_the_dark = np.flatnonzero(~np.isin(counted.timeline.skies, ["twilight", "corrupt"]))
     dark = {counted.rows[index].id for index in in_the_dark}
     strange = counted.night.frames.filter(

@@ -1,13 +1,12 @@
-"""A night's frames -> its frame size, its disc, and the jobs that will classify it."""
+"""Surveying a night, saving its geometry, and queueing the jobs that will classify it."""
 
 import math
+from dataclasses import astuple, replace
 from datetime import timedelta
 
 from django.db.models import Count, Max, Q
 
-from classifier.sky.disc import Disc
-from classifier.sky.disc_finding import find_disc
-from classifier.sky.horizon import sky_share
+from classifier.pipeline.survey import Geometry, sample_of, survey, usual_size
 from webapp.archive import deletion
 from webapp.archive.models import Highlight, Label, Night, Prediction
 from webapp.archive.pixels import with_pixels
@@ -17,14 +16,13 @@ from webapp.review.models import Removal
 from webapp.training import registry
 from worker.steps import Save
 
-SAMPLE_FRAMES = 12
 JOB_FRAMES = 240
 SMALLEST_SHARED_FRAMES = 64
 # Late files move the disc a little, and the night is then classified again, so that their order
 # cannot matter. A live night would never catch up; models are trained to ignore this much.
 SAME_DISC_WITHIN, SAME_LIVE_DISC_WITHIN = 1e-6, 0.03
 
-# A change of the first makes predictions stale; of either, keograms and previews.
+# A change to SEEN makes the predictions stale. A change to either makes the reels stale.
 SEEN = ("height_px", "width_px", "disc_x_px", "disc_y_px", "disc_radius_px", "sky_share")
 COMPASS = ("north_deg", "mirrored")
 
@@ -33,19 +31,10 @@ def run(job: Job) -> Save:
     before, night = (Night.objects.select_related("camera").get(jobs=job) for _ in range(2))
     if not night.frames.exists():  # a change of clock has moved them all
         return lambda: deletion.delete_if_empty(night)
-    setup = night.setup()
-    night.height_px, night.width_px = size_px = _usual_size(night)
-    disc = setup.disc(*size_px)
-    if disc is None:
-        disc = _find_disc(night)
-        resized = size_px != (before.height_px, before.width_px)
-        live = night.uploads.exclude(feed="").exists()
-        moved = disc.mismatch(before.disc) > (SAME_LIVE_DISC_WITHIN if live else SAME_DISC_WITHIN)
-        disc = disc if resized or moved else before.disc
-    night.disc_x_px, night.disc_y_px, night.disc_radius_px = disc.x_px, disc.y_px, disc.radius_px
-    night.sky_share = sky_share(setup.half_angle_deg, setup.horizon_cut_deg)
-    night.north_deg = setup.north_deg or 0
-    night.mirrored = setup.mirrored and setup.north_deg is not None
+    geometry = _surveyed(night, before)
+    night.disc_x_px, night.disc_y_px, night.disc_radius_px = astuple(geometry.disc)
+    night.sky_share, lens = geometry.sky_share, geometry.lens
+    night.north_deg, night.mirrored = (lens.north_deg, lens.mirrored) if lens else (0, False)
     changed = {name for name in SEEN + COMPASS if getattr(night, name) != getattr(before, name)}
 
     def save() -> None:
@@ -64,11 +53,22 @@ def run(job: Job) -> Save:
     return save
 
 
-def _usual_size(night: Night) -> tuple[int, int]:
-    """The commonest; but deeper or larger frames beat their previews even if a few are missing."""
+def _surveyed(night: Night, before: Night) -> Geometry:
+    """Set the night's frame size, and find its geometry. A disc that has barely moved stays."""
     sizes = night.frames.values_list("height_px", "width_px").annotate(Max("bits"), Count("pk"))
-    most = max(frames for *_, frames in sizes)
-    return max((bits, height, width) for height, width, bits, n in sizes if n >= 0.9 * most)[1:]
+    night.height_px, night.width_px = size_px = usual_size(sizes)
+    setup = night.setup()
+    optics = setup.optics(setup.disc(*size_px))
+    sample_ids = sample_of(list(night.sky_frames().values_list("pk", flat=True)))
+    sample = with_pixels(night.sky_frames().filter(pk__in=sample_ids))
+    geometry = survey((pixels for _, pixels in sample), optics)
+    if optics.disc or size_px != (before.height_px, before.width_px):
+        return geometry
+    live = night.uploads.exclude(feed="").exists()
+    moved = geometry.disc.mismatch(before.disc) > (
+        SAME_LIVE_DISC_WITHIN if live else SAME_DISC_WITHIN
+    )
+    return geometry if moved else replace(geometry, disc=before.disc)
 
 
 def _carry_labels(night: Night) -> None:
@@ -86,12 +86,6 @@ def _carry_labels(night: Night) -> None:
         if (pins := Highlight.objects.filter(frame=odd, pinned=True)).exists():
             Highlight.objects.filter(frame=copy).delete()
             pins.update(frame=copy)
-
-
-def _find_disc(night: Night) -> Disc:
-    ids = list(night.sky_frames().values_list("pk", flat=True))
-    spread = {ids[(2 * i + 1) * len(ids) // (2 * SAMPLE_FRAMES)] for i in range(SAMPLE_FRAMES)}
-    return find_disc(pixels for _, pixels in with_pixels(night.sky_frames().filter(pk__in=spread)))
 
 
 def _queue_classifying(night: Night) -> None:

@@ -37,7 +37,7 @@ def test_aurora_classes_without_labels_are_not_forgotten(reference):
         said = model.predict(np.stack([model.prepare(sky, find_disc([sky])) for sky in skies]))
         assert np.mean(said.argmax(1) == AURORA.classes.index(name)) >= 0.75, name
     diffuse = replace(real, frames=[frame for frame in real.frames if frame.label == "diffuse"])
-    assert np.mean(diffuse.stack(model.prepare, model.predict).argmax(1) == 1) >= 0.4
+    assert np.mean(diffuse.probabilities(model).argmax(1) == 1) >= 0.4
 
 
 def test_a_baseline_resumes_like_an_unbroken_run(tmp_path):

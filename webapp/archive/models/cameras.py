@@ -7,6 +7,8 @@ from django.db.models import Q
 from django.urls import reverse
 
 from classifier.nights.calendar import night_of, to_utc
+from classifier.nights.wording import camera_name
+from classifier.pipeline.dating import Clock
 from classifier.readers.dates import DATE_ORDERS
 from classifier.tasks import Task
 from classifier.tasks.registry import TASKS
@@ -127,6 +129,8 @@ class Camera(Place):
         "task", max_length=16, blank=True, choices=[(name, name) for name in TASKS]
     )  # The frames of a camera without a task are kept but not classified.
     date_order = models.CharField(max_length=3, blank=True, choices=DATE_ORDERS)
+    # Its owners have said that the digits after the date in its names are the time, not a counter.
+    names_tell_time = models.BooleanField(default=False)
     # These are the patterns of file names that its owners said belong to it.
     signatures = models.JSONField(default=list)
     # A camera without a model of its own uses the task's active model.
@@ -151,7 +155,7 @@ class Camera(Place):
 
     @property
     def name(self) -> str:
-        return f"{self.instrument} {self.filter}{' nm' if self.filter[-1:].isdigit() else ''}"
+        return camera_name(self.instrument, self.filter)
 
     @property
     def task(self) -> Task:
@@ -163,6 +167,10 @@ class Camera(Place):
     def setup_on(self, night: date) -> Setup:
         begun = [setup for setup in self.setups.all() if setup.valid_from <= night]
         return max(begun, key=lambda setup: setup.valid_from, default=Setup(camera=self))
+
+    def clock_at(self, clock_time: datetime) -> Clock:
+        setup = self.setup_at(clock_time)
+        return Clock(setup.clock_zone, setup.clock_overrules)
 
     def setup_at(self, clock_time: datetime) -> Setup:
         """Return the set-up in force at a time that was read from the camera's clock.

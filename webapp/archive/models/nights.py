@@ -1,5 +1,5 @@
 from datetime import timedelta
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from django.db import models
 from django.db.models import Q
@@ -8,7 +8,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from classifier.nights.calendar import night_start
+from classifier.pipeline.count import noon_window
+from classifier.pipeline.survey import Geometry
 from classifier.sky.disc import Disc
+from classifier.sky.lens import Lens
 from webapp.accounts.models import Visitor
 from webapp.archive.models.cameras import Camera
 from webapp.archive.models.setups import Setup
@@ -16,9 +19,6 @@ from webapp.archive.models.setups import Setup
 if TYPE_CHECKING:
     from webapp.archive.models.frames import Frame
 
-# An event bridges no break longer than this, so frames further from noon cannot share an event with
-# the neighbouring night.
-NEAR_NOON = timedelta(hours=1)
 # This signal is sent, with `source` and `target`, when a change of clock has moved frames from one
 # night to another.
 frames_moved = Signal()
@@ -50,6 +50,15 @@ class NightQuerySet(models.QuerySet["Night"]):
     def mark_changed(self) -> None:
         """Mark these nights as changed, so that the sweeper has their statistics updated."""
         self.update(revision=models.F("revision") + 1)
+
+    def mark_relabelled(self) -> None:
+        """Like `mark_changed`, but a survey that was up to date stays so."""
+        surveyed = models.F("surveyed_revision")
+        is_current = models.When(surveyed_revision=models.F("revision"), then=surveyed + 1)
+        self.update(
+            surveyed_revision=models.Case(is_current, default=surveyed + 0),
+            revision=models.F("revision") + 1,
+        )
 
 
 class Night(models.Model):
@@ -103,6 +112,12 @@ class Night(models.Model):
         return Disc(self.disc_x_px, self.disc_y_px, self.disc_radius_px)
 
     @property
+    def surveyed_geometry(self) -> Geometry:
+        """The geometry that its frames are classified and its keograms are cut with."""
+        lens = Lens(self.disc, north_deg=self.north_deg, mirrored=self.mirrored)
+        return Geometry(self.disc, self.sky_share, lens)
+
+    @property
     def disc_in_widths(self) -> list[float]:
         """Return the disc's centre and radius as shares of the width, to suit any picture size."""
         return [round(px / self.width_px, 4) for px in vars(self.disc).values()]
@@ -134,6 +149,10 @@ class Night(models.Model):
         """Return the frames that have the night's usual size, in time order."""
         return self.frames.filter(height_px=self.height_px, width_px=self.width_px).order_by("time")
 
+    def files_in_doubt(self) -> "models.QuerySet[Any]":
+        """The files whose frames have left it for want of a time, and may come back."""
+        return self.left_files.filter(source__frames=None)
+
     def odd_frames(self) -> "models.QuerySet[Frame]":
         """Return the frames that are set aside for having another size, such as status images."""
         odd = self.frames.exclude(height_px=self.height_px, width_px=self.width_px)
@@ -147,7 +166,6 @@ class Night(models.Model):
         other = self.camera.nights.filter(date=self.date + timedelta(days)).first()
         if other is None:
             return None
-        noon = night_start(max(self.date, other.date), self.camera.longitude_deg)
-        near = (noon - NEAR_NOON, noon + NEAR_NOON)
+        near = noon_window(max(self.date, other.date), self.camera.longitude_deg)
         ran = all(night.frames.filter(time__range=near).exists() for night in (self, other))
         return other if ran else None

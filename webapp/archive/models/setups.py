@@ -5,6 +5,7 @@ from typing import Any
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from classifier.pipeline.survey import Optics, survey
 from classifier.sky.disc import Disc
 from classifier.sky.lens import Lens
 from classifier.tasks import Thresholds
@@ -109,7 +110,9 @@ class Setup(models.Model):
         drawn_on_these = (height_px, width_px) == (self.frame_height_px, self.frame_width_px)
         return Disc(self.disc_x_px, self.disc_y_px, self.disc_radius_px) if drawn_on_these else None
 
+    def optics(self, disc: Disc | None) -> Optics:
+        angles_deg = self.half_angle_deg, self.horizon_cut_deg
+        return Optics(disc, self.north_deg, self.mirrored, *angles_deg)
+
     def lens(self, disc: Disc) -> Lens | None:
-        if self.north_deg is None:
-            return None
-        return Lens(disc, self.half_angle_deg, self.north_deg, self.mirrored)
+        return survey([], self.optics(disc)).lens

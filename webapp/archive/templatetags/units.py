@@ -1,19 +1,10 @@
 from django import template
 
+from classifier.nights.wording import hours, percent
+
 register = template.Library()
-
-
-@register.filter
-def percent(share: float) -> str:
-    """Format a share as a percentage, never rounding it to 0% or to 100%."""
-    if 0 < share < 0.005:
-        return "<1%"
-    return ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
-
-
-@register.filter
-def hours(amount: float) -> str:
-    return "<0.01 h" if 0 < amount < 0.005 else f"{amount:.2f} h"
+register.filter(percent)
+register.filter(hours)
 
 
 @register.filter

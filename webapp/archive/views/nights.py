@@ -13,12 +13,15 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from classifier.common import figures
+from classifier.nights import time_axis
+from classifier.nights.figure import draw_night
 from classifier.nights.keogram import WIDTH_PX
 from classifier.nights.sky_state import Sky
+from classifier.nights.time_axis import SAMPLE, TOO_SHORT
 from webapp.archive import charts, events, movies
-from webapp.archive.figure import draw_night
+from webapp.archive.figure import night_figure
 from webapp.archive.models import Night
-from webapp.archive.night_series import SAMPLE, TOO_SHORT, NightSeries
+from webapp.archive.night_series import NightSeries
 from webapp.archive.views.lookups import can_edit, night_or_404, own_night_or_404
 from webapp.common.downloads import download
 from webapp.common.rate_limits import rate_limited
@@ -42,6 +45,7 @@ def night(request: HttpRequest, pk: int) -> HttpResponse:
     if can_edit(request, night):
         context["can_edit"] = True
         context["failed_jobs"] = night.jobs.filter(state=Job.State.FAILED)
+        context["files_in_doubt"] = night.files_in_doubt()
         context["odd_frames"] = night.odd_frames()
     if hasattr(night, "summary") and (series := NightSeries.of(night)):
         found = events.running_in(night, visible)
@@ -83,21 +87,24 @@ def _tables(series: NightSeries) -> dict[str, Any]:
 
 def _timeline(series: NightSeries) -> dict[str, Any]:
     timeline = series.timeline
-    sun_deg, moon_deg, moon_lit = series.altitudes_deg()
+    camera, shares = series.night.camera, np.array(series.event_probabilities)
+    sun_deg, moon_deg, moon_lit = time_axis.altitudes_deg(timeline, camera.place_deg)
     rows = {"Sky": series.shown_skies, "Class": timeline.labels}
     if any(series.reviewed):
         rows["Reviewed"] = np.where(series.reviewed, "reviewed", "")
     return {
         "width_px": WIDTH_PX,
-        "strips": {title: charts.segments(values, timeline) for title, values in rows.items()},
-        "probability": charts.bars(series.probability_in_each_column(PROBABILITY_BARS)),
+        "strips": {title: time_axis.segments(values, timeline) for title, values in rows.items()},
+        "probability": charts.bars(time_axis.in_each_column(shares, timeline, PROBABILITY_BARS)),
         "probability_bars": PROBABILITY_BARS,
         "sun": charts.altitude_line(sun_deg),
         "moon": charts.altitude_line(moon_deg),
         "moon_lit": moon_lit,
         "clocks": {
-            "UT": charts.ticks(*series.span_s),
-            "Local": charts.ticks(*series.span_s, series.local_offset_s),
+            "UT": time_axis.ticks(*series.span_s),
+            "Local": time_axis.ticks(
+                *series.span_s, time_axis.local_offset_s(camera.longitude_deg)
+            ),
         },
     }
 
@@ -132,7 +139,7 @@ def figure(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
     series = NightSeries.of(night)
     if series is None or extension not in figures.CONTENT_TYPES:
         raise Http404
-    drawn = figures.render(partial(draw_night, series), extension)
+    drawn = figures.render(partial(draw_night, night_figure(series)), extension)
     return download(drawn, f"{night.camera.station.code}-{night.date}.{extension}")
 
 

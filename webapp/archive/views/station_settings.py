@@ -8,6 +8,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from webapp.accounts import invitations
+from webapp.accounts.access import signed_in
 from webapp.accounts.forms import InviteForm
 from webapp.accounts.models import User
 from webapp.archive import publishing
@@ -35,7 +36,9 @@ def publish(request: HttpRequest, code: str) -> HttpResponse:
     station, form = own_station_or_404(request, code), StationPublication(request.POST)
     if not form.is_valid():
         return _page(request, station, publication=form)
-    own = Night.objects.editable_by(request.user).filter(camera__station=station)
+    # Not the nights of the station's guests, even for an admin.
+    cameras = station.cameras.taking_files_from(signed_in(request))
+    own = Night.objects.filter(camera__in=cameras)
     change = publishing.publish if form.cleaned_data["published"] else publishing.make_private
     outcome = change(NightFilter(request.POST).narrow(own), form.cleaned_data["embargo_until"])
     messages.success(request, " ".join(outcome))

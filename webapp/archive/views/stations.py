@@ -11,10 +11,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from classifier.nights import time_axis
 from classifier.nights.calendar import night_start
+from classifier.nights.wording import hours, percent
 from webapp.archive import charts
 from webapp.archive.models import Camera, Night, Station
-from webapp.archive.templatetags.units import hours, percent
 
 HOUR_S = 3600
 
@@ -109,8 +110,8 @@ def _stack(nights: list[Night]) -> dict[str, Any]:
             for night, (from_s, to_s) in zip(nights, spans_s, strict=True)
         ],
         "clocks": {
-            "UT": charts.ticks(start_s, start_s + length_s, noon_s),
-            "Local": charts.ticks(start_s, start_s + length_s, 12 * HOUR_S),
+            "UT": time_axis.ticks(start_s, start_s + length_s, noon_s),
+            "Local": time_axis.ticks(start_s, start_s + length_s, 12 * HOUR_S),
         },
     }
 

@@ -1,0 +1,1 @@
+"""`classifier.analyze` and the nights that it returns, for notebooks and scripts."""

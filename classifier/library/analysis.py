@@ -1,0 +1,217 @@
+"""From paths to nights, through the four stages of the pipeline."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from tqdm import tqdm
+
+from classifier.common.arrays import Array
+from classifier.library.choosing import Leftovers, cameras_to_count
+from classifier.library.dataset import frames_dataset
+from classifier.library.night import Night
+from classifier.models.interface import Model, open_model
+from classifier.nights.statistics import night_statistics
+from classifier.nights.wording import camera_name
+from classifier.pipeline.answers import Answers, zone_name
+from classifier.pipeline.classify import Appearance, classify_scanned
+from classifier.pipeline.count import (
+    ClassifiedFrame,
+    Count,
+    FrameState,
+    count,
+    frame_states,
+    measure,
+    noon_window,
+)
+from classifier.pipeline.local_files import unpacked_files
+from classifier.pipeline.pixels import with_pixels
+from classifier.pipeline.scan import ScannedFrame, ScannedNight, scan
+from classifier.pipeline.survey import Geometry, Optics, survey_each_size
+from classifier.simulation import is_simulated
+from classifier.tasks import Task, Thresholds, Verdict
+from classifier.tasks.registry import TASKS
+
+PathLike: TypeAlias = str | os.PathLike[str]
+PROGRESS_AFTER_S = 2
+
+
+def analyze(
+    paths: PathLike | Iterable[PathLike],
+    *,
+    task: str | None = None,
+    latitude: float | None = None,
+    longitude: float | None = None,
+    clock_zone: str | None = None,
+    date_order: str | None = None,
+    start_time: datetime | str | None = None,
+    cadence_s: float | None = None,
+    names_tell_time: bool = False,
+    north_deg: float | None = None,
+    mirrored: bool = False,
+    half_angle_deg: float = 90.0,
+    horizon_cut_deg: float = 0.0,
+    emission_height_km: float | None = None,
+    thresholds: Mapping[str, float] | None = None,
+    model: PathLike | None = None,
+    progress: bool = True,
+) -> list[Night]:
+    """Classify and count all-sky frames, and return each camera's nights in order.
+
+    The numbers are those that an upload of the same files would get. Each argument is needed only
+    where the files do not say. If one is missing, MissingAnswerError names it. Files that cannot
+    be used are named in a SetAsideWarning, and the rest are counted.
+
+    Args:
+        paths: A file, folder or archive, or several of them.
+        task: "bubbles" or "aurora". By default it follows from the filter and the latitude.
+        latitude, longitude: In degrees, north and east positive.
+        clock_zone: The zone of times that state none, such as "UTC" or "Europe/Oslo".
+        date_order: "dmy", "mdy" or "ymd", for dates such as 05-06-2024.
+        start_time, cadence_s: For files without times, the first frame's time and the step.
+        names_tell_time: Whether digits that could be a counter, as in IMG_20240605_0012, are times.
+        north_deg: Where north lies, clockwise from the top. Without it there is no drift.
+        mirrored: Whether east is on the left when north is up.
+        half_angle_deg: The angle from the zenith to the rim of the disc.
+        horizon_cut_deg: Sky below this elevation is left out.
+        emission_height_km: By default 250 for bubbles and 110 for aurora.
+        thresholds: Counting rules to change, by their names in `Night.thresholds`.
+        model: A model file. By default it is the task's starter.
+        progress: Whether work that takes more than two seconds shows a progress bar.
+
+    >>> [night] = classifier.analyze("frames/")
+    >>> night.station, str(night.date), night.usable_hours, night.occurrence
+    ('CA', '2024-03-09', 0.8, 0.5)
+    >>> [night] = classifier.analyze(
+    ...     "unknown-camera/", task="bubbles", latitude=-7.4, longitude=-36.5, clock_zone="UTC"
+    ... )
+    >>> len(night.events)
+    1
+    """
+    if task is not None and task not in TASKS:
+        raise ValueError(f"The task is one of {', '.join(TASKS)}, not {task!r}.")
+    start = datetime.fromisoformat(start_time) if isinstance(start_time, str) else start_time
+    zone = zone_name(clock_zone) if clock_zone else None
+    answers = Answers(latitude, longitude, zone, date_order, start, cadence_s, names_tell_time)
+    optics = Optics(None, north_deg, mirrored, half_angle_deg, horizon_cut_deg)
+    optics.check()
+    bar = partial(tqdm, delay=PROGRESS_AFTER_S, leave=False, disable=not progress)
+    roots = [paths] if isinstance(paths, str | os.PathLike) else paths
+    leftovers = Leftovers()
+    nights: list[Night] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        found = unpacked_files(
+            (Path(root).expanduser() for root in roots), Path(scratch), leftovers
+        )
+        files = scan(found, answers, leftovers, progress=partial(bar, desc="Reading", unit="file"))
+        cameras = cameras_to_count(files, answers, TASKS.get(task or ""), leftovers)
+        if not cameras:
+            raise ValueError(f"There are no frames to analyze.\n{leftovers}".strip())
+        leftovers.warn()
+        opened = cache(open_model)
+        for own_task, scanned in cameras:
+            rules = _rules(own_task, thresholds or {})
+            own_model, sha256 = opened(own_task, None if model is None else Path(model))
+            camera = _Camera(
+                own_task, rules, emission_height_km or own_task.layer_height_km, sha256
+            )
+            nights += camera.analyze(scanned, own_model, optics, bar)
+    return nights
+
+
+def _rules(task: Task, changes: Mapping[str, float]) -> Thresholds:
+    known = vars(task.thresholds)
+    if unknown := set(changes) - set(known):
+        raise ValueError(f"{min(unknown)} is not one of the thresholds {', '.join(known)}.")
+    return replace(task.thresholds, **changes)
+
+
+@dataclass(frozen=True)
+class _Camera:
+    task: Task
+    thresholds: Thresholds
+    emission_height_km: float
+    model_sha256: str
+
+    def analyze(
+        self, nights: list[ScannedNight], model: Model, optics: Optics, bar: Any
+    ) -> Iterator[Night]:
+        geometries: dict[ScannedFrame, Geometry] = {}
+        for night in bar(nights, desc="Surveying", unit="night"):
+            geometries |= survey_each_size(night, optics)
+        classified = classify_scanned(geometries, model)
+        shown = bar(classified, desc="Classifying", unit="frame", total=len(geometries))
+        results = {frame: (verdict, looks) for frame, verdict, looks in shown}
+        states = [self._states(night, results) for night in nights]
+        # Each night's neighbours, where the camera ran through the noon between them.
+        joined = [False, *map(_ran_through_noon, nights, nights[1:]), False]
+        for place, night in enumerate(nights):
+            before = states[place - 1] if joined[place] else []
+            after = states[place + 1] if joined[place + 1] else []
+            counted = count(states[place], self.task, self.thresholds, before, after)
+            yield self._night(night, counted, geometries[night.frames[0]], results)
+
+    def _states(
+        self, night: ScannedNight, results: Mapping[ScannedFrame, tuple[Verdict, Appearance]]
+    ) -> list[FrameState]:
+        frames = []
+        for frame in night.frames:
+            verdict, looks = results[frame]
+            assert frame.sun_and_moon
+            frames.append(
+                ClassifiedFrame(frame.time, verdict.label, looks.corrupt, frame.sun_and_moon)
+            )
+        return frame_states(frames, self.task, self.thresholds)
+
+    def _night(
+        self,
+        night: ScannedNight,
+        counted: Count,
+        geometry: Geometry,
+        results: Mapping[ScannedFrame, tuple[Verdict, Appearance]],
+    ) -> Night:
+        frames, source = night.frames, night.frames[0].source
+        assert night.date
+        assert source.place_deg
+
+        def pixels_at(places: list[int]) -> Iterator[tuple[datetime, Array]]:
+            chosen = with_pixels(frames[place] for place in places)
+            return ((frame.time, pixels) for frame, pixels in chosen)
+
+        bits, origin = [frame.bits for frame in frames], source.contents.origin
+        return Night(
+            station=origin.station,
+            camera=camera_name(origin.instrument, origin.filter),
+            date=night.date,
+            task=self.task.name,
+            latitude_deg=source.place_deg[0],
+            longitude_deg=source.place_deg[1],
+            simulated=any(is_simulated(frame.source.name) for frame in frames),
+            model_sha256=self.model_sha256,
+            thresholds=self.thresholds,
+            geometry=geometry,
+            statistics=night_statistics(counted, self.task),
+            events=[
+                measure(
+                    event, counted, self.task, geometry, self.emission_height_km, bits, pixels_at
+                )
+                for event in counted.starting_events(source.place_deg)
+            ],
+            _frames=frames_dataset(
+                [(frame, *results[frame]) for frame in frames], counted, self.task
+            ),
+            _counted=counted,
+        )
+
+
+def _ran_through_noon(earlier: ScannedNight, later: ScannedNight) -> bool:
+    place_deg = later.frames[0].source.place_deg
+    assert later.date
+    assert place_deg
+    start, end = noon_window(later.date, place_deg[1])
+    return earlier.frames[-1].time >= start and later.frames[0].time <= end

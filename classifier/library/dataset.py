@@ -1,0 +1,52 @@
+"""A night's frames as labelled arrays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xarray as xr
+
+from classifier.nights.keogram import CUT_PX
+from classifier.pipeline.classify import Appearance, event_probability
+from classifier.pipeline.count import Count
+from classifier.pipeline.scan import ScannedFrame
+from classifier.tasks import Task, Verdict
+
+
+def frames_dataset(
+    rows: Sequence[tuple[ScannedFrame, Verdict, Appearance]], counted: Count, task: Task
+) -> xr.Dataset:
+    """Return a variable for each column of `export frames`, with probabilities and keograms."""
+    frames, verdicts, looks = zip(*rows, strict=True)
+    timeline, cuts = counted.timeline, np.stack([look.cuts for look in looks])
+    seconds, degrees = {"units": "s"}, {"units": "degree"}
+    along = "From the top of the keogram to its bottom, in radii of the sky's disc"
+    return xr.Dataset(
+        {
+            "label": ("time", timeline.labels),
+            "sky": ("time", timeline.skies),
+            "confidence": ("time", [verdict.confidence for verdict in verdicts]),
+            "probability": (("time", "class"), [[*v.probabilities.values()] for v in verdicts]),
+            "event_probability": (
+                "time",
+                [event_probability(v.probabilities, task) for v in verdicts],
+            ),
+            "in_event": ("time", counted.in_event),
+            "covered_s": ("time", timeline.covered_s, seconds),
+            "usable_s": ("time", timeline.covered_s * counted.countable, seconds),
+            "sun_altitude_deg": (
+                "time",
+                [f.sun_and_moon.sun_altitude_deg for f in frames],
+                degrees,
+            ),
+            "moon_altitude_deg": ("time", [frame.moon_altitude_deg for frame in frames], degrees),
+            "file": ("time", [frame.source.found.shown_name for frame in frames]),
+            "frame": ("time", [frame.index for frame in frames]),
+            "vertical_keogram": (("time", "position"), cuts[:, 0]),
+            "horizontal_keogram": (("time", "position"), cuts[:, 1]),
+        },
+        coords={
+            "time": np.array([frame.time.replace(tzinfo=None) for frame in frames], "M8[us]"),
+            "class": list(task.classes),
+            "position": ("position", 1 - (2 * np.arange(CUT_PX) + 1) / CUT_PX, {"comment": along}),
+        },
+    )

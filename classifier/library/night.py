@@ -1,0 +1,158 @@
+"""A night, as `analyze` returns it."""
+
+import base64
+from dataclasses import asdict, dataclass, field
+from datetime import date
+from functools import partial
+from html import escape
+from typing import TYPE_CHECKING
+
+import xarray as xr
+
+from classifier.common import figures
+from classifier.nights.figure import NightFigure, draw_night
+from classifier.nights.keogram import draw_keogram
+from classifier.nights.statistics import NightStatistics, occurrence
+from classifier.nights.time_axis import shown_skies
+from classifier.nights.wording import result_line
+from classifier.pipeline.count import Count, NightEvent
+from classifier.pipeline.survey import Geometry
+from classifier.tasks import Thresholds
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+NOTEBOOK_DPI = 100
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Night:
+    """One camera's night, from local noon to noon. A notebook shows its numbers and its figure.
+
+    Attributes:
+        station, camera: What the files call them. Either may be empty.
+        date: The date of its evening.
+        task: "bubbles" or "aurora".
+        statistics: Its frames and hours, also by sky state and by class.
+        events: The events that start in it.
+        geometry: Where the sky's disc was found, and the lens if north was given.
+        thresholds, model_sha256: The counting rules and the model that gave these numbers.
+        simulated: Whether its frames come from `nightglow simulate`.
+
+    >>> [night] = classifier.analyze("frames/")
+    >>> night
+    <Night of 2024-03-09, CA embrace 630.0 nm: 10 frames, 0.80 h usable, occurrence 50%>
+    >>> night.statistics.sky_hours["cloud"]
+    0.2
+    """
+
+    station: str
+    camera: str
+    date: date
+    task: str
+    latitude_deg: float
+    longitude_deg: float
+    simulated: bool
+    model_sha256: str
+    thresholds: Thresholds
+    geometry: Geometry
+    statistics: NightStatistics
+    events: list[NightEvent]
+    _frames: xr.Dataset = field(kw_only=True)
+    _counted: Count = field(kw_only=True)
+
+    @property
+    def usable_hours(self) -> float:
+        """The hours in which an event could have been found.
+
+        >>> classifier.analyze("frames/")[0].usable_hours
+        0.8
+        """
+        return self.statistics.usable_hours
+
+    @property
+    def event_hours(self) -> float:
+        """The usable hours that lie inside events.
+
+        >>> classifier.analyze("frames/")[0].event_hours
+        0.4
+        """
+        return self.statistics.event_hours
+
+    @property
+    def occurrence(self) -> float | None:
+        """Event hours divided by usable hours, or None if there are no usable hours.
+
+        >>> classifier.analyze("frames/")[0].occurrence
+        0.5
+        """
+        return occurrence(self.event_hours, self.usable_hours)
+
+    def to_xarray(self) -> xr.Dataset:
+        """Return each frame's label, sky state, probabilities and keogram columns, along UT.
+
+        The night's totals and settings are the attributes, and `to_netcdf` saves it all.
+
+        >>> [night] = classifier.analyze("frames/")
+        >>> frames = night.to_xarray()
+        >>> frames["label"].sel(time="2024-03-10 00:18:00").item()
+        'event'
+        >>> float(frames["usable_s"].sum() / 3600)
+        0.8
+        """
+        named = ("station", "camera", "task", "latitude_deg", "longitude_deg", "model_sha256")
+        totals = ("usable_hours", "event_hours", "occurrence")
+        about = {name: getattr(self, name) for name in (*named, *totals)} | asdict(self.thresholds)
+        about |= {"night": self.date.isoformat(), "simulated": int(self.simulated)}
+        # netCDF has no attribute for a missing value.
+        known = {name: value for name, value in about.items() if value is not None}
+        return self._frames.copy(deep=True).assign_attrs(known)
+
+    def plot(self) -> "Figure":
+        """Draw the keograms, sky states, classes, Sun and Moon, and return the matplotlib figure.
+
+        >>> [night] = classifier.analyze("frames/")
+        >>> night.plot().savefig("night.pdf")
+        """
+        return figures.new_figure(partial(draw_night, self._figure()))
+
+    def __repr__(self) -> str:
+        return f"<{self._title()}: {self._result()}>"
+
+    def _repr_html_(self) -> str:
+        picture = figures.render(partial(draw_night, self._figure()), "png", NOTEBOOK_DPI)
+        rows = "".join(
+            f"<tr><td>{event.start:%Y-%m-%d %H:%M:%S}</td><td>{event.duration_min:.0f}</td>"
+            f"<td>{event.start_limit}</td><td>{event.end_limit}</td></tr>"
+            for event in self.events
+        )
+        titles = ("Event's start (UT)", "Minutes", "Start hidden by", "End hidden by")
+        header = "".join(f"<th>{escape(title)}</th>" for title in titles)
+        return (
+            f"<p><b>{escape(self._title())}</b>: {escape(self._result())}</p>"
+            + (f"<table><tr>{header}</tr>{rows}</table>" if rows else "")
+            + '<img alt="The keograms, sky states and classes of the night" '
+            f'src="data:image/png;base64,{base64.b64encode(picture).decode()}">'
+        )
+
+    def _title(self) -> str:
+        camera = f"{self.station} {self.camera}".strip()
+        title = f"{'Simulated night' if self.simulated else 'Night'} of {self.date}"
+        return f"{title}, {camera}" if camera else title
+
+    def _result(self) -> str:
+        return result_line(self.statistics)
+
+    def _figure(self) -> NightFigure:
+        frames, counted = self._frames, self._counted
+        cuts = (frames[f"{name}_keogram"].values for name in ("vertical", "horizontal"))
+        return NightFigure(
+            timeline=counted.timeline,
+            skies=shown_skies(counted.timeline, counted.countable),
+            event_probabilities=frames["event_probability"].values,
+            keograms=[draw_keogram(cut, counted.timeline) for cut in cuts],
+            has_compass=self.geometry.lens is not None,
+            place_deg=(self.latitude_deg, self.longitude_deg),
+            title=self._title(),
+            note=f"Model {self.model_sha256[:8]}; no frame was reviewed.",
+        )

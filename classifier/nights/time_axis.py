@@ -1,0 +1,79 @@
+"""What a night's page and its figure draw along their time axis."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import groupby
+
+import numpy as np
+
+from classifier.common.arrays import Array
+from classifier.nights.keogram import frame_in_each_column, time_axis_s
+from classifier.nights.timeline import Timeline
+from classifier.sky.ephemeris import sun_and_moon
+
+TICK_STEPS_S = (1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 14400)
+MAX_TICKS = 7
+ALTITUDE_POINTS = 60
+# Shown in place of `usable`, for a frame that adds nothing to the usable hours.
+TOO_SHORT, SAMPLE = "too short", "sample"
+
+
+@dataclass(frozen=True)
+class Segment:
+    value: str
+    x_px: int
+    width_px: int
+
+
+def segments(values: Array, timeline: Timeline) -> list[Segment]:
+    """Group the keogram's columns into segments of one value. Gaps in the data get none."""
+    frames = frame_in_each_column(timeline)
+    found, x_px = [], 0
+    for value, columns in groupby(np.where(frames < 0, "", values[frames]).tolist()):
+        width_px = len(list(columns))
+        if value:
+            found.append(Segment(value, x_px, width_px))
+        x_px += width_px
+    return found
+
+
+def ticks(start_s: float, end_s: float, offset_s: float = 0) -> list[tuple[float, str]]:
+    """Choose round times to mark on an axis, and return each one's place in percent and its text.
+
+    The times are shown on a clock that is `offset_s` ahead of UT.
+    """
+    start_s, end_s = start_s + offset_s, end_s + offset_s
+    span_s = end_s - start_s
+    step_s = next((step for step in TICK_STEPS_S if span_s / step <= MAX_TICKS), TICK_STEPS_S[-1])
+    pattern = "%H:%M:%S" if step_s < 60 else "%H:%M"
+    margin_s = 0.04 * span_s  # a label at the very end would stick out of the page
+    first_s = np.ceil((start_s + margin_s) / step_s) * step_s
+    return [
+        (round(100 * (s - start_s) / span_s, 3), datetime.fromtimestamp(s, UTC).strftime(pattern))
+        for s in np.arange(first_s, end_s - margin_s, step_s).tolist()
+    ]
+
+
+def local_offset_s(longitude_deg: float) -> float:
+    """Return how far local mean solar time is ahead of UT."""
+    return longitude_deg * 240
+
+
+def shown_skies(timeline: Timeline, countable: Array) -> Array:
+    """Return each frame's sky state, or the reason why its clear sky does not count."""
+    skies = np.where(timeline.usable & ~countable, TOO_SHORT, timeline.skies)
+    return np.where(timeline.usable & timeline.samples, SAMPLE, skies)
+
+
+def in_each_column(values: Array, timeline: Timeline, width_px: int) -> Array:
+    """Spread the frames' values over so many columns, with NaN in the gaps."""
+    frames = frame_in_each_column(timeline, width_px)
+    return np.where(frames < 0, np.nan, values[frames])
+
+
+def altitudes_deg(timeline: Timeline, place_deg: tuple[float, float]) -> tuple[Array, Array, float]:
+    """Return the Sun's and the Moon's altitudes at even steps, and how much of the Moon is lit."""
+    steps_s = np.linspace(*time_axis_s(timeline), ALTITUDE_POINTS).tolist()
+    above = [sun_and_moon(datetime.fromtimestamp(time_s, UTC), *place_deg) for time_s in steps_s]
+    sun, moon, lit = np.transpose([list(vars(moment).values()) for moment in above])
+    return sun, moon, float(lit.mean())

@@ -1,0 +1,103 @@
+"""The third stage: from frames, their geometry and a model to each frame's label and quality."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from classifier.common.arrays import Array
+from classifier.models.explanation import Explanation
+from classifier.models.interface import Model
+from classifier.nights.keogram import zenith_cuts
+from classifier.pipeline.pixels import with_pixels
+from classifier.pipeline.scan import ScannedFrame
+from classifier.pipeline.survey import Geometry
+from classifier.sky import previews
+from classifier.sky.contrast import to_grey
+from classifier.sky.disc import Disc
+from classifier.sky.horizon import above_horizon
+from classifier.sky.lens import Lens
+from classifier.sky.quality import is_corrupt
+from classifier.tasks import Task, Verdict
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """A frame's pixels, with what is known about the sky in them."""
+
+    pixels: Array
+    geometry: Geometry
+    moon_altitude_deg: float | None = None  # None: the time or the place is unknown
+
+    @cached_property
+    def grey(self) -> Array:
+        return to_grey(self.pixels)
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """What a frame shows whatever the model is."""
+
+    corrupt: bool
+    cuts: Array  # (2, CUT_PX): its column in each of the two keograms
+    preview: bytes  # a small JPEG; empty unless it was asked for
+
+
+def classify(exposures: Iterable[Exposure], model: Model) -> Iterator[tuple[Verdict, Explanation]]:
+    """Yield each frame's verdict and the reasons for it, in order. The frames are streamed."""
+    from classifier.models import compute, inference  # these load torch
+
+    moon_altitudes_deg: deque[float | None] = deque()
+
+    def prepared() -> Iterator[Array]:
+        for exposure in exposures:
+            moon_altitudes_deg.append(exposure.moon_altitude_deg)
+            yield model.prepare(*sky_of(exposure))
+
+    # On a CPU no core is idle, so nothing is gained by preparing frames ahead.
+    for stack in inference.stacked(prepared(), overlap=compute.device().type == "cuda"):
+        altitudes_deg = [moon_altitudes_deg.popleft() for _ in stack]
+        outputs, explanations = model.explain(stack, altitudes_deg)
+        verdicts = map(model.task.verdict, outputs, altitudes_deg)
+        yield from zip(verdicts, explanations, strict=True)
+
+
+def sky_of(exposure: Exposure) -> tuple[Array, Disc]:
+    """Return the grey picture and the disc that a model is given, for training as for labelling."""
+    geometry = exposure.geometry
+    return above_horizon(exposure.grey, geometry.disc, geometry.sky_share)
+
+
+def appearance(exposure: Exposure, with_preview: bool = False) -> Appearance:
+    """Check a frame's quality, and take from it what keograms and previews need."""
+    grey, sky, lens = exposure.grey, exposure.geometry.sky, exposure.geometry.lens
+    small, small_sky = previews.reduced(grey), sky.scaled(1 / previews.reduction(grey.shape))
+    # Without a compass, the keograms are cut along the picture's axes.
+    compass = (lens.north_deg, lens.mirrored) if lens else (0.0, False)
+    return Appearance(
+        is_corrupt(grey, sky),
+        zenith_cuts(small, Lens(small_sky, 90, *compass)),
+        previews.preview(exposure.pixels, small, sky) if with_preview else b"",
+    )
+
+
+def classify_scanned(
+    geometries: Mapping[ScannedFrame, Geometry], model: Model
+) -> Iterator[tuple[ScannedFrame, Verdict, Appearance]]:
+    """Classify frames from files on this machine, and yield them file by file."""
+    seen: deque[tuple[ScannedFrame, Appearance]] = deque()
+
+    def exposures() -> Iterator[Exposure]:
+        for frame, pixels in with_pixels(geometries):
+            exposure = Exposure(pixels, geometries[frame], frame.moon_altitude_deg)
+            seen.append((frame, appearance(exposure)))
+            yield exposure
+
+    for verdict, _ in classify(exposures(), model):
+        frame, looks = seen.popleft()
+        yield frame, verdict, looks
+
+
+def event_probability(probabilities: Mapping[str, float], task: Task) -> float:
+    """Add up the probabilities of the task's event classes."""
+    return round(min(1, sum(probabilities[name] for name in task.event_classes)), 4)

@@ -1,0 +1,163 @@
+"""The fourth stage: from a night's labels to its sky states, hours, events and measurements.
+
+Counting sees the whole night and the nights beside it at once, and decodes nothing. Only `measure`
+needs pixels.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from classifier.common.arrays import Array
+from classifier.nights.calendar import night_start
+from classifier.nights.counting import CountedFrames, count_frames
+from classifier.nights.sky_state import sky_state
+from classifier.pipeline.survey import Geometry
+from classifier.sky.ephemeris import SunAndMoon, hours_since_sunset
+from classifier.tasks import OR, Task, Thresholds
+
+# No break that may be bridged is longer, so frames further from noon cannot share an event.
+NEAR_NOON = timedelta(hours=1)
+
+
+class ClassifiedFrame(NamedTuple):
+    """What counting needs to know of one frame."""
+
+    time: datetime
+    predicted: str
+    corrupt: bool
+    sun_and_moon: SunAndMoon
+    human_label: str | None = None  # a class, several joined by OR, or `unsure`
+    probabilities: Mapping[str, float] | None = None  # needed where that label is several classes
+
+
+class FrameState(NamedTuple):
+    time_s: float
+    label: str
+    sky: str
+    reviewed: bool
+
+
+@dataclass(frozen=True)
+class NightEvent:
+    """A stretch of a night in which there were bubbles or aurora.
+
+    A limit says why the true start or end may lie further out: `edge` of the data, `gap`, or the
+    sky state of the next frame. It is empty where that end was seen. Drift, depth and width are
+    None where they could not be measured.
+
+    >>> [night] = classifier.analyze("frames/")
+    >>> [event] = night.events
+    >>> event.start.isoformat(), event.duration_min, event.end_limit
+    ('2024-03-10T00:12:00+00:00', 24.0, 'cloud')
+    """
+
+    start: datetime
+    end: datetime
+    start_limit: str
+    end_limit: str
+    after_sunset_hours: float | None  # None in polar night
+    drift_m_s: float | None = None  # eastward
+    drift_error_m_s: float | None = None
+    drift_series: Sequence[tuple[float, float]] = ()  # Unix time and m/s
+    depth: float | None = None
+    width_km: float | None = None
+
+    @property
+    def duration_min(self) -> float:
+        """The time from its start to its end, bridged breaks included."""
+        return (self.end - self.start).total_seconds() / 60
+
+
+@dataclass(frozen=True)
+class Count(CountedFrames):
+    reviewed: Array  # marks the frames whose label is a person's
+
+    def starting_events(self, place_deg: tuple[float, float]) -> list[NightEvent]:
+        """Return the events that start in this night. One may end in the next."""
+        first_s, last_s = self.timeline.times_s[[0, -1]]
+        return [
+            NightEvent(
+                utc(event.start_s),
+                utc(event.end_s),
+                event.start_limit,
+                event.end_limit,
+                hours_since_sunset(utc(event.start_s), *place_deg),
+            )
+            for event in self.events
+            if first_s <= event.start_s <= last_s
+        ]
+
+
+def frame_states(
+    frames: Iterable[ClassifiedFrame], task: Task, thresholds: Thresholds
+) -> list[FrameState]:
+    """Settle each frame's label and sky state. A person's label outranks the prediction."""
+    states = []
+    for frame in frames:
+        said = frame.human_label or ""
+        if OR in said and frame.probabilities:  # the model chooses among the person's classes
+            said = max(said.split(OR), key=frame.probabilities.__getitem__)
+        label = said if said in task.classes else frame.predicted
+        sky = sky_state(label, frame.corrupt, frame.sun_and_moon, thresholds, task)
+        states.append(FrameState(frame.time.timestamp(), label, sky.value, said in task.classes))
+    return states
+
+
+def count(
+    night: Sequence[FrameState],
+    task: Task,
+    thresholds: Thresholds,
+    before: Sequence[FrameState] = (),
+    after: Sequence[FrameState] = (),
+) -> Count:
+    """Count a night's frames, which are in time order.
+
+    `before` and `after` are the nights beside it, if the camera ran through `noon_window`.
+    """
+    times_s, labels, skies, reviewed = map(np.array, zip(*before, *night, *after, strict=True))
+    own = slice(len(before), len(before) + len(night))
+    together = count_frames(times_s, labels, skies, task, thresholds)
+    return Count(**vars(together[own]), reviewed=reviewed[own])
+
+
+def noon_window(later_night: date, longitude_deg: float) -> tuple[datetime, datetime]:
+    """Two nights are counted together if both have a frame between these times."""
+    noon = night_start(later_night, longitude_deg)
+    return noon - NEAR_NOON, noon + NEAR_NOON
+
+
+def measure(
+    event: NightEvent,
+    counted: Count,
+    task: Task,
+    geometry: Geometry,
+    height_km: float,
+    bits: Sequence[int],
+    pixels_at: Callable[[list[int]], Iterable[tuple[datetime, Array]]],
+) -> NightEvent:
+    """Return the event with its drift, depth and width, if the task and the geometry allow.
+
+    `bits` is each counted frame's depth. `pixels_at` loads the frames at those places in the night.
+    """
+    if not (task.drifts and geometry.lens):
+        return event
+    from classifier.bubbles import physics  # slow to import
+
+    timeline = counted.timeline
+    start_s, end_s = event.start.timestamp(), event.end.timestamp()
+    during = (timeline.times_s >= start_s) & (timeline.times_s < end_s) & timeline.usable
+    showing = np.flatnonzero(during & np.isin(timeline.labels, list(task.event_classes)))
+    chosen = showing[physics.frames_to_measure(timeline.times_s[showing])].tolist()
+    pictures = ((time.timestamp(), pixels) for time, pixels in pixels_at(chosen))
+    found = physics.measure(pictures, geometry.lens, height_km, geometry.horizon_cut_deg)
+    # An 8-bit picture has been through some curve, so its depths are not the sky's.
+    linear = all(bits[place] > 8 for place in showing.tolist())
+    return replace(event, **vars(found if linear else replace(found, depth=None)))
+
+
+def utc(unix_s: float) -> datetime:
+    return datetime.fromtimestamp(unix_s, UTC)

@@ -1,0 +1,41 @@
+"""Getting frames' pixels back out of their files."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Protocol, TypeVar
+
+from classifier.common.arrays import Array
+from classifier.readers import RawFrame
+
+
+class Readable(Protocol):
+    def read(self, first: int = 0) -> Iterator[RawFrame]: ...
+
+
+class FrameInFile(Protocol):
+    @property
+    def source(self) -> Readable: ...
+    @property
+    def index(self) -> int: ...
+
+
+Wanted = TypeVar("Wanted", bound=FrameInFile)
+
+
+def with_pixels(frames: Iterable[Wanted]) -> Iterator[tuple[Wanted, Array]]:
+    """Yield each frame with its pixels, file by file, so that no file is decoded twice.
+
+    The frames and their files are looked up at the call, so another thread may take the pixels.
+    """
+    by_source: dict[Readable, dict[int, Wanted]] = defaultdict(dict)
+    for frame in frames:
+        by_source[frame.source][frame.index] = frame
+    return (pair for source, wanted in by_source.items() for pair in _read(source, wanted))
+
+
+def _read(source: Readable, wanted: dict[int, Wanted]) -> Iterator[tuple[Wanted, Array]]:
+    for raw in source.read(min(wanted)):
+        if (frame := wanted.pop(raw.index, None)) is not None:
+            yield frame, raw.pixels
+        if not wanted:
+            break

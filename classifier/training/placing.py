@@ -1,0 +1,105 @@
+"""Putting labelled frames through the scan and the survey, as an upload of their files would."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from classifier.pipeline.answers import Answers
+from classifier.pipeline.local_files import FoundFile, as_text
+from classifier.pipeline.scan import ScannedFrame, night_dates, nights_in, scan
+from classifier.pipeline.survey import Geometry, Optics, survey_each_size
+from classifier.readers.names import parse_name
+from classifier.training.datasets import LabelledFrame
+from classifier.training.label_tables import DataError
+
+SAME_NIGHT_WITHIN = timedelta(hours=24)
+
+
+class _Problems(dict[str, str]):
+    """Why each file could not be read. Only a labelled file's problem stops the work."""
+
+    def problem(self, subject: object, reason: object) -> None:
+        self[str(subject)] = str(reason)
+
+    def note(self, message: str) -> None:
+        pass
+
+
+def placed(
+    frames: list[LabelledFrame], names: Mapping[Path, str], answers: Answers
+) -> list[LabelledFrame]:
+    """Give each frame its night's disc, its Moon, and a night unless its table named one.
+
+    `names` holds the labelled files and any others from their nights, each named as an upload
+    would name it. Raises DataError for a labelled frame that cannot be read.
+    """
+    problems = _Problems()
+    found = [FoundFile(path, name, str(path), chosen=True) for path, name in names.items()]
+    files = scan(found, answers, problems)
+    by_place = {(file.found.path, f.index): f for file in files for f in file.frames}
+    for frame in (frame for frame in frames if (frame.path, frame.index) not in by_place):
+        problem = problems.get(str(frame.path))
+        raise DataError(
+            f"{frame.path}: {problem}" if problem else f"{frame.path} has no frame {frame.index}"
+        )
+    scanned = [by_place[frame.path, frame.index] for frame in frames]
+    labelled = set(scanned)
+    geometries: dict[ScannedFrame, Geometry] = {}
+    for night in nights_in(files):
+        if not labelled.isdisjoint([*night.frames, *night.copies]):
+            geometries |= survey_each_size(night, Optics())
+    # Stations share a night's name on purpose, because neighbours see the same sky.
+    dated = [frame for frame in scanned if frame.clock_time]
+    dates = dict(zip(dated, map(str, night_dates(dated)), strict=True))
+    return [
+        replace(
+            frame,
+            night=frame.night or dates.get(own, ""),
+            disc=geometries[own].disc,
+            moon_altitude_deg=own.moon_altitude_deg,
+        )
+        for frame, own in zip(frames, scanned, strict=True)
+    ]
+
+
+def with_their_nights(labelled: set[Path], root: Path) -> dict[Path, str]:
+    """Name the labelled files under `root`, and the unlabelled ones that may share their nights.
+
+    An archive finds the disc from a whole night, however few of its frames have labels.
+    """
+    times = sorted(filter(None, map(_time_in_name, labelled)))
+    paths = set(labelled)
+    for path in set(_files_beside(labelled, root)) - labelled if times else ():
+        if time := _time_in_name(path):
+            place = bisect_left(times, time - SAME_NIGHT_WITHIN)
+            if place < len(times) and times[place] <= time + SAME_NIGHT_WITHIN:
+                paths.add(path)
+    return {
+        path: as_text(Path(root.resolve().name, path.relative_to(root)))
+        if path.is_relative_to(root)
+        else as_text(path)
+        for path in sorted(paths)
+    }
+
+
+def _files_beside(labelled: set[Path], root: Path) -> Iterator[Path]:
+    """Yield the files in every top folder of `root` that holds a labelled one."""
+    tops = set()
+    for folder in {path.parent for path in labelled}:
+        parts = folder.relative_to(root).parts if folder.is_relative_to(root) else ()
+        if parts and ".." not in parts:
+            tops.add(root / parts[0])
+        else:
+            yield from filter(Path.is_file, folder.iterdir())
+    yield from (path for top in tops for path in top.rglob("*") if path.is_file())
+
+
+def _time_in_name(path: Path) -> datetime | None:
+    with suppress(ValueError):
+        facts = parse_name(path.name)
+        time = facts.time or next(iter(facts.time_by_order.values()), None)
+        return time and time.replace(tzinfo=None)
+    return None
