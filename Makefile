@@ -1,9 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: install run test test-scaled-out lint bench starters
+.PHONY: install run test test-quick test-scaled-out lint bench starters
 
 run: $(INSTALLED)
 	$(BIN)/nightglow up --demo $(ARGS)
@@ -18,6 +18,14 @@ $(INSTALLED): pyproject.toml constraints.txt
 
 test: $(INSTALLED)
 	$(PYTEST) $(ARGS)
+
+# The readers, the counting rules, the bubble paper's equations, both starters' explanations, and
+# nights from upload to export. None needs a browser, a server or the real frames.
+QUICK_TESTS := $(addprefix tests/classifier/,readers nights sky bubbles/test_equations.py \
+	test_explanations.py test_tasks.py) tests/webapp/test_archive.py tests/webapp/test_exports.py
+
+test-quick: $(INSTALLED)
+	$(PYTEST) -m "not real_frames" $(QUICK_TESTS) $(ARGS)
 
 # The site's tests again, on PostgreSQL, Redis and S3.
 test-scaled-out: $(INSTALLED)

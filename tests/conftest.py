@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -7,9 +8,30 @@ from django.test import Client
 from classifier.models.allocator import reuse_freed_memory
 from classifier.simulation.labelled_nights import write_labelled_nights
 
+# Test files start in this order. The fault tests take longest and mostly wait, so they run beside
+# the site's tests. The science's many short files come last, so that both cores finish together.
+FILE_ORDER = ("tests/worker/test_faults.py", "tests/webapp/", "tests/browser/", "tests/worker/")
+SHORT_FILES = "tests/classifier/"
+
 
 def pytest_configure():
+    """Set this process up as the `nightglow` command sets up its own, for the same speed."""
+    gc.set_threshold(50_000)
     reuse_freed_memory()
+
+
+def pytest_itemcollected(item):
+    if "reference" in getattr(item, "fixturenames", ()):
+        item.add_marker("real_frames")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    def place(item):
+        starts_with = item.nodeid.startswith
+        return starts_with(SHORT_FILES), [not starts_with(prefix) for prefix in FILE_ORDER]
+
+    items.sort(key=place)
 
 
 def pytest_addoption(parser):
