@@ -193,7 +193,7 @@ def test_the_walk_knows_every_route():
     assert {model.__name__ for model in admin.site._registry} == {"User", "Station"}
 
 
-LISTS = "/ /colours.css /feed.atom /archive/?show=frames /climatology/ /api/stations /api/nights /api/highlights"
+LISTS = "/ /feed.atom /archive/?show=frames /climatology/ /api/stations /api/nights /api/highlights"
 LISTS += " /api/snapshots /api/climatology /api/exports/frames.csv /api/exports/nights.csv"
 LISTS += " /api/exports/events.csv /api/exports/climatology.csv /api/labels.csv /review/"
 

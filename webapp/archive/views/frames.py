@@ -39,7 +39,7 @@ def frame(request: HttpRequest, pk: int) -> HttpResponse:
     }
     if can_edit(request, frame.night):
         context["can_edit"] = True
-        context["said"] = Label.objects.filter(frame=frame).select_related("author").first()
+        context["human_label"] = Label.objects.filter(frame=frame).select_related("author").first()
         context["pinned"] = Highlight.objects.filter(frame=frame, pinned=True).exists()
     if prediction:
         why, may_see = Explanation(**prediction.explanation), _may_see_examples(request, prediction)
