@@ -17,6 +17,7 @@ from classifier.starters.builds import aurora_examples
 from classifier.starters.builds.cards import with_interval
 from classifier.training.datasets import DataSet
 from classifier.training.evaluation import evaluate
+from classifier.training.predicting import predict_all
 from classifier.training.recipes import TrainingOptions, load_recipe
 from classifier.training.rehearsal import SimulatedFrame
 from classifier.training.splits import folds_by_night
@@ -44,7 +45,7 @@ def streaked_camera(nights: range) -> DataSet:
 
 
 def accuracy(model: Model, test: DataSet) -> str:
-    return with_interval(evaluate(test, test.probabilities(model))[0])
+    return with_interval(evaluate(test, predict_all(test, model))[0])
 
 
 def curve(pool: DataSet, test: DataSet, with_starter: bool) -> list[tuple[object, ...]]:

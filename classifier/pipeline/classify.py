@@ -3,35 +3,19 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 from classifier.common.arrays import Array
 from classifier.models.explanation import Explanation
 from classifier.models.interface import Model
 from classifier.nights.keogram import zenith_cuts
+from classifier.pipeline.exposure import Exposure, sky_of
 from classifier.pipeline.pixels import with_pixels
 from classifier.pipeline.scan import ScannedFrame
 from classifier.pipeline.survey import Geometry
 from classifier.sky import previews
-from classifier.sky.contrast import to_grey
-from classifier.sky.disc import Disc
-from classifier.sky.horizon import above_horizon
 from classifier.sky.lens import Lens
 from classifier.sky.quality import is_corrupt
 from classifier.tasks import Task, Verdict
-
-
-@dataclass(frozen=True)
-class Exposure:
-    """A frame's pixels, with what is known about the sky in them."""
-
-    pixels: Array
-    geometry: Geometry
-    moon_altitude_deg: float | None = None  # None: the time or the place is unknown
-
-    @cached_property
-    def grey(self) -> Array:
-        return to_grey(self.pixels)
 
 
 @dataclass(frozen=True)
@@ -60,12 +44,6 @@ def classify(exposures: Iterable[Exposure], model: Model) -> Iterator[tuple[Verd
         outputs, explanations = model.explain(stack, altitudes_deg)
         verdicts = map(model.task.verdict, outputs, altitudes_deg)
         yield from zip(verdicts, explanations, strict=True)
-
-
-def sky_of(exposure: Exposure) -> tuple[Array, Disc]:
-    """Return the grey picture and the disc that a model is given, for training as for labelling."""
-    geometry = exposure.geometry
-    return above_horizon(exposure.grey, geometry.disc, geometry.sky_share)
 
 
 def appearance(exposure: Exposure, with_preview: bool = False) -> Appearance:

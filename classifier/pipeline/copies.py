@@ -3,7 +3,7 @@
 from collections import defaultdict
 from datetime import datetime, timedelta
 from pathlib import PurePosixPath
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 # A CDF rounds the time in a PGM. No imager takes frames this close together.
 SAME_TIME_WITHIN = timedelta(milliseconds=20)
@@ -18,7 +18,7 @@ class Source(Protocol):
 
 class DatedFrame(Protocol):
     @property
-    def source(self) -> Any: ...  # a Source; mypy does not see that in a Django model
+    def source(self) -> Source: ...
     @property
     def time(self) -> datetime: ...
     @property

@@ -8,9 +8,8 @@ from typing import IO
 import numpy as np
 
 from classifier.common.arrays import Array, stack_on_disk
-from classifier.models.interface import Model
 from classifier.models.seen_nights import SeenNights, record_nights
-from classifier.pipeline.classify import Exposure, classify, sky_of
+from classifier.pipeline.exposure import Exposure, sky_of
 from classifier.pipeline.survey import Geometry, Optics, survey
 from classifier.readers import RawFrame, UnreadableFileError, read_frames
 from classifier.sky.disc import Disc
@@ -117,10 +116,8 @@ class DataSet:
             raise DataError(f"This needs one class a frame, and {vague.path} is {vague.label}")
         return np.array([frame.label for frame in self.frames])
 
-    def probabilities(self, model: Model) -> Array:
-        """Return (N, classes): what an archive would store for each frame, Moon rule included."""
-        exposures = (frame.exposure() for batch in self._batches() for frame in batch)
-        return np.array([[*v.probabilities.values()] for v, _ in classify(exposures, model)])
+    def exposures(self) -> Iterator[Exposure]:
+        return (frame.exposure() for batch in self._batches() for frame in batch)
 
     def stack(
         self,

@@ -12,6 +12,7 @@ from classifier.training.datasets import DataSet
 from classifier.training.evaluation import Score, evaluate
 from classifier.training.loop import Progress
 from classifier.training.plan import TrainingPlan
+from classifier.training.predicting import predict_all
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def train_and_evaluate(
     model = recipe.train(plan.training, replace(options, with_starter=plan.with_starter))
     # Saving rounds the weights, so the scores are those of the model as it is loaded again.
     served = load_model(save_model(model, plan.recipe))
-    probabilities = plan.test.probabilities(served)
+    probabilities = predict_all(plan.test, served)
     scores = evaluate(plan.test, probabilities)
     saved = save_model(
         model,

@@ -9,7 +9,8 @@ from classifier.aurora.task import AURORA
 from classifier.bubbles.baseline import BaselineModel
 from classifier.models import inference
 from classifier.models.interface import load_model
-from classifier.pipeline.classify import Exposure, classify
+from classifier.pipeline.classify import classify
+from classifier.pipeline.exposure import Exposure
 from classifier.pipeline.survey import Geometry
 from classifier.sky.contrast import to_grey
 from classifier.starters import starter_path

@@ -9,6 +9,7 @@ import classifier
 from classifier.models.interface import open_model
 from classifier.pipeline.answers import Answers
 from classifier.tasks.registry import TASKS
+from classifier.training.predicting import predict_all
 from classifier.training.sources import open_data
 from tests.support.files import png, sky, write_folder
 from tests.support.processes import Nightglow
@@ -67,7 +68,7 @@ def test_every_way_in_gives_the_same_times_labels_and_hours(
         assert {(frame.night, frame.disc) for frame in data.frames} == {
             (totals["night"], night.geometry.disc)
         }
-        confidences = data.probabilities(open_model(TASKS[task])[0]).max(1)
+        confidences = predict_all(data, open_model(TASKS[task])[0]).max(1)
     assert confidences == pytest.approx([float(row["confidence"]) for row in some], abs=0.02)
 
 

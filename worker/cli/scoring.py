@@ -8,6 +8,7 @@ from classifier.models.interface import open_model
 from classifier.tasks.registry import TASKS
 from classifier.training import evaluation
 from classifier.training.evaluation import Score
+from classifier.training.predicting import predict_all
 from classifier.training.sources import open_data
 from webapp.common.tables import write_csv
 from worker.cli.files import NO_MOON_RULE, answers_in
@@ -18,7 +19,7 @@ def evaluate(options: Namespace) -> None:
     with open_data(options.data, model.task, answers_in(options)) as data:
         if model.task.moon_classes and any(f.moon_altitude_deg is None for f in data.frames):
             print(NO_MOON_RULE, file=sys.stderr)
-        probabilities = data.probabilities(model)
+        probabilities = predict_all(data, model)
         if options.mistakes:
             evaluation.draw_mistakes(data, probabilities, options.mistakes)
         print_scores(evaluation.evaluate(data, probabilities), "none: every frame")

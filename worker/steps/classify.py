@@ -8,7 +8,8 @@ import numpy as np
 import safetensors.numpy
 
 from classifier.models.interface import Model, load_model
-from classifier.pipeline.classify import Appearance, Exposure, appearance, classify
+from classifier.pipeline.classify import Appearance, appearance, classify
+from classifier.pipeline.exposure import Exposure
 from classifier.sky import previews
 from webapp.archive.models import Frame, Night, Prediction, Reel
 from webapp.archive.pixels import with_pixels

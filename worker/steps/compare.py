@@ -10,6 +10,7 @@ from classifier.models.interface import Model
 from classifier.sky.disc import Disc
 from classifier.training import evaluation
 from classifier.training.datasets import DataSet
+from classifier.training.predicting import predict_all
 from webapp.jobs.models import Job
 from webapp.training import comparing, stored_frames
 from webapp.training.models import Comparison, ModelVersion
@@ -51,7 +52,7 @@ def _tried(version: ModelVersion) -> Model:
 
 
 def _scored(models: list[Model], data: DataSet) -> dict[str, Any]:
-    answers = [data.probabilities(model) for model in models]
+    answers = [predict_all(data, model) for model in models]
     wrong = evaluation.mistakes(data, answers[0])
     shown = wrong[:SHOWN_MISTAKES]
     return {

@@ -12,6 +12,7 @@ from classifier.sky.disc_finding import find_disc
 from classifier.starters.builds.aurora_examples import ny_alesund
 from classifier.training.datasets import DataSet, LabelledFrame
 from classifier.training.plan import plan_training
+from classifier.training.predicting import predict_all
 from classifier.training.recipes import TrainingOptions, load_recipe
 
 
@@ -37,7 +38,7 @@ def test_aurora_classes_without_labels_are_not_forgotten(reference):
         said = model.predict(np.stack([model.prepare(sky, find_disc([sky])) for sky in skies]))
         assert np.mean(said.argmax(1) == AURORA.classes.index(name)) >= 0.75, name
     diffuse = replace(real, frames=[frame for frame in real.frames if frame.label == "diffuse"])
-    assert np.mean(diffuse.probabilities(model).argmax(1) == 1) >= 0.4
+    assert np.mean(predict_all(diffuse, model).argmax(1) == 1) >= 0.4
 
 
 def test_a_baseline_resumes_like_an_unbroken_run(tmp_path):
