@@ -19,6 +19,14 @@ for ids in ([lifted], [lifted, extended], [lifted, 98, 99]):
     get("climatology.Snapshot").objects.create(
         owner=owner, query={}, nights=nights, embargo_until="2990-01-01"
     )
+import json
+from webapp.storage import blobs
+for day in ("2024-01-02", "2024-01-01"):
+    manifest = json.dumps({"nights": [{"camera": " ", "night": day}]}).encode()
+    get("climatology.Snapshot").objects.create(
+        owner=owner, query={}, nights=[(97, station.pk)], embargo_until="2990-01-01",
+        files={"manifest.json": blobs.store_bytes(manifest)},
+    )
 call_command("migrate", verbosity=0)
 from webapp.climatology.models import Snapshot
 found = [(s.night_count, str(s.embargo_until)) for s in Snapshot.objects.order_by("pk")]
@@ -29,4 +37,6 @@ open("found.txt", "w").write(repr(found))
 def test_they_follow_living_nights_and_keep_the_date_of_deleted_ones(tmp_path):
     Nightglow(tmp_path).run("django", "shell", "--command", STORE_AND_UPGRADE)
     expected = [(1, "None"), (2, "2999-01-01"), (3, "2990-01-01")]
+    # Two nights were uploaded again. One has a new embargo, and nobody has touched the other.
+    expected += [(1, "2999-01-01"), (1, "2990-01-01")]
     assert (tmp_path / "found.txt").read_text() == repr(expected)

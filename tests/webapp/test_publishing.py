@@ -141,3 +141,34 @@ def test_a_deleted_night_is_still_only_its_owners_to_publish(alice, bob, night, 
         snapshots.publish(snapshot, bob)
     snapshots.publish(snapshot, alice)
     assert Snapshot.objects.get().published
+
+
+@pytest.mark.parametrize("gone", ["night", "camera"])
+def test_a_snapshot_follows_a_night_that_is_uploaded_again(client, alice, night, snapshot, gone):
+    Night.objects.update(embargo_until=ASKED)
+    deletion.delete_night(night) if gone == "night" else deletion.delete_camera(night.camera)
+    ingest(alice, embrace_night(["event", "event", "empty"]))
+    assert (states(), is_public(client, snapshot)) == ([(False, ASKED)], False)
+    Night.objects.update(embargo_until=LATE)
+    assert snapshot.embargo_until == LATE
+    Night.objects.update(embargo_until=None)
+    assert is_public(client, snapshot)
+
+
+def test_a_strangers_camera_of_the_same_name_gets_no_say(bob, night, snapshot):
+    Night.objects.update(embargo_until=ASKED)
+    deletion.delete_camera(night.camera)
+    Station.objects.get(code="CA").members.clear()
+    ingest(bob, embrace_night(["empty"]))
+    assert (states(), snapshot.embargo_until) == ([(False, None)], ASKED)
+
+
+def test_an_admin_lifts_only_the_embargo_of_deleted_nights(client, admin_client, night, snapshot):
+    url = snapshot.get_absolute_url()
+    Night.objects.update(embargo_until=LATE)
+    admin_client.post(f"{url}lift-embargo")
+    deletion.delete_night(night)
+    assert "lift-embargo" in admin_client.get(url).text
+    assert not is_public(client, snapshot)
+    assert "lift-embargo" not in admin_client.post(f"{url}lift-embargo", follow=True).text
+    assert is_public(client, snapshot)

@@ -4,8 +4,8 @@ from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Case, F, Max, When
-from django.db.models.signals import pre_delete
+from django.db.models import Case, F, Max, Q, When
+from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 from django.urls import reverse
 
@@ -82,6 +82,12 @@ class SnapshotNight(models.Model):
     camera = models.ForeignKey(Camera, models.SET_NULL, null=True, related_name="+")
     station = models.ForeignKey(Station, models.SET_NULL, null=True, related_name="+")
     last_embargo_until = models.DateField(null=True)
+    # These let the night be recognized if it is uploaded again, even to a camera that is made anew.
+    night_date = models.DateField(null=True, db_index=True)
+    camera_name = models.CharField(max_length=100, blank=True)
+    camera_owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
 
     objects = SnapshotNightQuerySet.as_manager()
 
@@ -92,20 +98,72 @@ class SnapshotNight(models.Model):
 
     @classmethod
     def of(cls, snapshot_id: int, night: Night) -> Self:
-        return cls(
-            snapshot_id=snapshot_id,
-            night=night,
-            camera=night.camera,
-            station_id=night.camera.station_id,
-            last_embargo_until=night.embargo_until,
-        )
+        return cls(snapshot_id=snapshot_id, night=night, **_describe_night(night))
+
+
+def _describe_night(night: Night) -> dict[str, Any]:
+    return {
+        "night_date": night.date,
+        "last_embargo_until": night.embargo_until,
+        "camera": night.camera,
+        **_describe_camera(night.camera),
+    }
+
+
+def _describe_camera(camera: Camera) -> dict[str, Any]:
+    return {
+        "station_id": camera.station_id,
+        "camera_name": camera.name,
+        "camera_owner_id": camera.owner_id,
+    }
 
 
 @receiver(pre_delete, sender=Night)
-def keep_last_embargo(instance: Night, **_: Any) -> None:
-    # The embargo is read from the database, because `instance` may be out of date.
-    stored = Night.objects.filter(pk=instance.pk).values("embargo_until")
-    SnapshotNight.objects.filter(night=instance).update(last_embargo_until=models.Subquery(stored))
+def remember_deleted_night(instance: Night, **_: Any) -> None:
+    # The night is read from the database, because `instance` may be out of date.
+    if stored := Night.objects.select_related("camera").filter(pk=instance.pk).first():
+        SnapshotNight.objects.filter(night=stored).update(**_describe_night(stored))
+
+
+@receiver(pre_delete, sender=Camera)
+def remember_deleted_camera(instance: Camera, **_: Any) -> None:
+    SnapshotNight.objects.filter(camera=instance).update(**_describe_camera(instance))
+
+
+@receiver(post_save, sender=Night)
+def follow_returned_night(instance: Night, created: bool, **_: Any) -> None:
+    """Link a new night to the snapshots that counted it before it was deleted.
+
+    The night gets its old embargo back. Otherwise, uploading it again would reveal the snapshots.
+    """
+    if not created:
+        return
+    orphans = SnapshotNight.objects.filter(
+        _was_of_camera(instance.camera), night=None, night_date=instance.date
+    )
+    if not (by_snapshot := dict(orphans.values_list("snapshot", "pk"))):
+        return
+    embargoes = [
+        instance.embargo_until,
+        *orphans.embargoed().values_list("last_embargo_until", flat=True),
+    ]
+    instance.embargo_until = max(filter(None, embargoes), default=None)
+    instance.save(update_fields=["embargo_until"])
+    # A snapshot has one row for a night, even if it counted two deleted cameras of this name.
+    orphans.exclude(pk__in=by_snapshot.values()).delete()
+    orphans.update(night=instance, **_describe_night(instance))
+
+
+def _was_of_camera(camera: Camera) -> Q:
+    """Match the rows of this camera, and of deleted ones that had its name and its owners.
+
+    A stranger's camera of the same name must not gain control of an embargo.
+    """
+    same_owners = Q(camera_owner=camera.owner_id)
+    if camera.owner_id is None:  # The deleted camera's owner may have joined the station since.
+        same_owners |= Q(camera_owner__in=camera.station.members.all())
+    namesake = Q(camera=None, station=camera.station_id, camera_name=camera.name)
+    return Q(camera=camera) | (namesake & same_owners)
 
 
 @receiver(frames_moved)

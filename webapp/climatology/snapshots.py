@@ -9,7 +9,7 @@ from webapp.accounts.models import User
 from webapp.archive.forms import NightFilter
 from webapp.archive.models import Camera, Night, Station
 from webapp.archive.models.nights import NightQuerySet
-from webapp.climatology.models import Snapshot, SnapshotNight
+from webapp.climatology.models import Snapshot, SnapshotNight, SnapshotNightQuerySet
 from webapp.climatology.selection import ClimatologyFilter, Selection
 from webapp.jobs import ledger
 from webapp.jobs.models import Job, JobQuerySet
@@ -49,6 +49,10 @@ def check_ready(form: ClimatologyFilter, selection: Selection, visible: NightQue
 def private_nights(snapshot: Snapshot) -> QuerySet[SnapshotNight]:
     """Return the snapshot's nights that are not public now, including deleted ones."""
     return snapshot.origins.exclude(night__in=Night.objects.public())
+
+
+def deleted_nights(snapshot: Snapshot) -> SnapshotNightQuerySet:
+    return SnapshotNight.objects.filter(snapshot=snapshot, night=None)
 
 
 @transaction.atomic

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from classifier.common import figures
 from classifier.nights.climatology import MIN_NIGHTS
-from webapp.accounts.access import signed_in
+from webapp.accounts.access import admin_required, signed_in
 from webapp.archive.models import Night
 from webapp.archive.views.browsing import offer_stations
 from webapp.climatology import charts, snapshots
@@ -106,6 +106,7 @@ def snapshot(request: HttpRequest, key: str) -> HttpResponse:
         "embargo_until": snapshot.embargo_until,
         "files": sorted(snapshot.files.items()),
         "private_night_count": snapshots.private_nights(snapshot).count(),
+        "orphaned_embargo_count": snapshots.deleted_nights(snapshot).embargoed().count(),
         "job": snapshots.jobs_for(snapshot).first(),
         "can_edit": Snapshot.objects.editable_by(request.user).filter(key=key).exists(),
     }
@@ -131,6 +132,15 @@ def publish_snapshot(request: HttpRequest, key: str) -> HttpResponse:
         snapshots.publish(snapshot, signed_in(request))
     except snapshots.SnapshotError as error:
         messages.warning(request, str(error))
+    return redirect(snapshot)
+
+
+@require_POST
+@admin_required
+def lift_embargo(request: HttpRequest, key: str) -> HttpResponse:
+    """Lift the embargo of the snapshot's deleted nights, which have no page to do that on."""
+    snapshot = own_frozen_or_404(request, key)
+    snapshots.deleted_nights(snapshot).update(last_embargo_until=None)
     return redirect(snapshot)
 
 

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.db import migrations, models
 
 
@@ -11,6 +12,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ("archive", "0004_drop_what_was_carried_over"),
         ("climatology", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -34,6 +36,9 @@ class Migration(migrations.Migration):
                 ("camera", _optional("archive.camera")),
                 ("station", _optional("archive.station")),
                 ("last_embargo_until", models.DateField(null=True)),
+                ("night_date", models.DateField(null=True, db_index=True)),
+                ("camera_name", models.CharField(max_length=100, blank=True)),
+                ("camera_owner", _optional(settings.AUTH_USER_MODEL)),
             ],
             options={
                 "constraints": [
