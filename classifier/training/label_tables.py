@@ -44,7 +44,8 @@ class HumanRows:
 def read_human_labels(path: Path) -> HumanRows:
     """Read the rows that hold a person's label. Raise DataError if all are a model's.
 
-    Where there is a column `reviewed`, it says which rows those are.
+    Where there is a column `reviewed`, it says which rows those are. Where a row has a
+    `human_label`, that is returned as its `label`.
     """
     rows, predictions = [], 0
     for place, row in read_table(path, "file", "label"):
@@ -55,7 +56,7 @@ def read_human_labels(path: Path) -> HumanRows:
                 "that a person has checked"
             )
         if _is_true(row.get("reviewed", "true"), place):
-            rows.append((place, row))
+            rows.append((place, row | {"label": _human_label(row, place)}))
         elif row["label"]:
             predictions += 1
     if predictions and not rows:
@@ -64,6 +65,19 @@ def read_human_labels(path: Path) -> HumanRows:
             "Set `reviewed` to true in each row that a person has checked"
         )
     return HumanRows(rows, predictions)
+
+
+def _human_label(row: dict[str, str], place: str) -> str:
+    """Return the person's own label. In a frames table, `label` holds only one of its classes."""
+    if not (human_label := row.get("human_label")):
+        return row["label"]
+    # One of the two cells has been edited, and nothing shows which.
+    if row["label"] and not _parts(row["label"]) <= _parts(human_label):
+        raise DataError(
+            f"{place}: `label` is {row['label']!r}, but `human_label` is {human_label!r}. "
+            "Change both, or empty one of them"
+        )
+    return human_label
 
 
 def _prediction_column(row: dict[str, str]) -> str | None:
@@ -128,7 +142,7 @@ def parse_label(text: str, task: Task, place: str) -> frozenset[str]:
     """
     meanings = {**{name: (name,) for name in task.classes}, **task.label_aliases, UNSURE: ()}
     by_letters = {_letters(name): members for name, members in meanings.items()}
-    parts = [_letters(part) for part in re.split(r"\sor\s|[|/]", text.lower())]
+    parts = _parts(text)
     classes = frozenset(name for part in parts for name in by_letters.get(part, [part]))
     if not classes <= set(task.classes):
         raise DataError(f"{place}: {text!r} is not one of {', '.join(task.classes)} or {UNSURE}")
@@ -148,6 +162,10 @@ def parse_index(text: str, place: str) -> int | None:
     if text and not re.fullmatch(r"[0-9]{1,6}([.,]0{1,2})?", text):
         raise DataError(f"{place}: the frame {text!r} is not a whole number")
     return int(re.split("[.,]", text)[0]) if text else None
+
+
+def _parts(label: str) -> set[str]:
+    return {_letters(part) for part in re.split(r"\sor\s|[|/]", label.lower())}
 
 
 def _letters(name: str) -> str:

@@ -67,9 +67,11 @@ export function startLabelling(page) {
       const overrule = () => save(kept, label, answer.fingerprint);
       const notice = kept.length ? askAbout(answer.conflicts, () => page.goTo(kept[0]), overrule) : null;
       const restore = page.saved?.(ids, label, answer.conflicts);
-      if (!answer.changed) return "Nothing was changed.";
+      if (!answer.changed && !answer.agreed) return "Nothing was changed.";
       done.push({ edit: answer.edit, ids, restore, notice });
-      return `Saved: ${countFrames(answer.changed)}, ${label || "no label"}.`;
+      const saved = answer.changed ? `Saved: ${countFrames(answer.changed)}, ${label || "no label"}.` : "";
+      const agreed = answer.agreed ? `${countFrames(answer.agreed)} already had the label ${label}.` : "";
+      return `${saved} ${agreed}`.trim();
     });
   }
 

@@ -110,6 +110,8 @@ def test_two_colleagues_on_a_night(page, colleague, tmp_path):
     )
     press(page, "z", "Undone.")
     expect(page.locator("#reviewed")).to_have_text("20%")
+    pages.drag_over(colleague, 0.35, 0.45)
+    press(colleague, "1", "2 frames already had the label event.")
 
 
 def test_two_colleagues_in_the_queue(page, colleague, tmp_path):

@@ -18,9 +18,9 @@ from webapp.climatology import snapshots
 from webapp.climatology.models import Snapshot
 from webapp.common import rate_limits
 from webapp.jobs.models import Job
-from webapp.review.models import Edit, SuspectImport, TableImport
+from webapp.review.models import Edit, TableImport
 from webapp.training import comparing, registry
-from webapp.training.models import ModelVersion, TrainingRun
+from webapp.training.models import ModelVersion, SuspectImport, TrainingRun
 
 EVERYONE = {"visitor", "bob", "alice", "admin"}
 SIGNED_IN, OWNERS, ADMINS, ALICE = EVERYONE - {"visitor"}, {"alice", "admin"}, {"admin"}, {"alice"}
@@ -73,6 +73,7 @@ RULES = {
         "/accounts/tokens/{token}/revoke /api/labels/{edit}/undo": ALICE,
         "/review/imports/{table}/apply /review/imports/{table}/undo": ALICE,
         "/review/suspects/{suspect}/remove /review/suspects/{suspect}/keep": OWNERS,
+        "/snapshots/{key}/lift-embargo": ADMINS,
         "/accounts/people/ /accounts/people/{alice}/reset /operations/retry /models/upload": ADMINS,
         "/models/{model}/activate /models/bubbles/roll-back/1 /models/bubbles/reprocess": ADMINS,
         "/models/train/ /models/runs/{run}/cancel /models/runs/{run}/retry": ADMINS,
@@ -129,7 +130,7 @@ def ids(night, alice, as_alice):
         "edit": Edit.objects.get().pk,
         "table": TableImport.objects.create(author=alice, rows=[]).pk,
         "suspect": SuspectImport.objects.create(
-            camera=night.camera, author=alice, made_at="2020-01-01T00:00Z"
+            author=alice, made_at=Edit.objects.get().made_at
         ).pk,
         "invitation": Invitation(inviter=alice).issue(),
     }

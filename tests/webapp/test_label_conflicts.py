@@ -8,11 +8,12 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 
+from classifier.training.label_tables import read_human_labels
 from tests.support.archive import body, ingest, label, work
 from tests.support.files import embrace_night
 from webapp.archive.models import Frame, Label, Night
 from webapp.review import labelling
-from webapp.review.models import Edit, Removal, SuspectImport
+from webapp.review.models import Edit, Removal
 
 MIGRATION = import_module("webapp.review.migrations.0003_find_removals_and_predictions")
 
@@ -187,18 +188,28 @@ def test_removals_from_before_they_were_recorded_are_recovered(as_alice, frames)
     assert (undo(as_alice, removal).status_code, len(said())) == (204, 2)
 
 
-def test_predictions_that_were_imported_are_found_and_can_be_removed(as_alice, alice, frames):
-    labelling.give(alice, {frame.pk: frame.predicted for frame in frames})
+def test_a_label_that_agrees_does_not_change_hands(as_alice, admin_client, frames):
     label(as_alice, frames[:1], "cloudy")
-    MIGRATION.find_suspects(apps, None)
-    assert "alice imported 11 labels" in as_alice.get("/review/").text
-    url = f"/review/suspects/{SuspectImport.objects.get().pk}/remove"
-    page = apply(as_alice, as_alice.post(url, follow=True))
-    assert "may be predictions" not in page.text
-    assert (said(), Night.objects.get().summary.reviewed_frames) == ([("cloudy", "alice")], 1)
+    hers = Label.objects.values("author", "made_at").get()
+    answer = label(admin_client, frames[:2], "cloudy")
+    assert (answer.json()["changed"], answer.json()["agreed"]) == (1, 1)
+    assert len(label(admin_client, frames[:1], "empty").json()["conflicts"]) == 1
+    assert undo(admin_client, answer).status_code == 204
+    assert Label.objects.values("author", "made_at").get() == hers
 
 
-def test_an_import_that_corrects_the_model_is_not_suspected(alice, frames):
-    labelling.give(alice, {f.pk: f.predicted for f in frames} | {frames[0].pk: "cloudy"})
-    MIGRATION.find_suspects(apps, None)
-    assert not SuspectImport.objects.exists()
+def test_a_label_of_several_classes_survives_the_frames_table(as_alice, frames, tmp_path):
+    label(as_alice, frames[:1], "cloudy or event")
+    table = exported(as_alice, "/api/exports/frames.csv")
+    header, first, second, *_ = (line.split(",") for line in table.splitlines())
+    assert (header[-1], first[-1], second[-1]) == ("human_label", "cloudy or event", "")
+    (tmp_path / "frames.csv").write_text(table)
+    [(_, row)] = read_human_labels(tmp_path / "frames.csv").rows  # `train` reads it this way too.
+    assert row["label"] == "cloudy or event"
+    Label.objects.all().delete()
+    send(as_alice, table)
+    assert said() == [("cloudy or event", "alice")]
+    narrowed = send(as_alice, table.replace("cloudy or event", "event")).json()
+    assert [conflict["proposed"] for conflict in narrowed["conflicts"]] == ["event"]
+    refusal = send(as_alice, table.replace("cloudy or event", "empty")).json()["detail"]
+    assert "Change both" in refusal

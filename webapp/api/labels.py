@@ -52,6 +52,10 @@ class Done(Schema):
     fingerprint: str = Field(description="Send it as `replace` to overrule these conflicts.")
 
 
+class Labelled(Done):
+    agreed: int = Field(description="Frames that already had this label, which keeps its author.")
+
+
 class Imported(Done):
     predictions: int = Field(description="Rows that were left out, because no person gave them.")
 
@@ -61,7 +65,7 @@ class PartlyUndone(Schema):
     left: int = Field(description="Frames that have been changed since.")
 
 
-@router.post("/labels", response=Done)
+@router.post("/labels", response=Labelled)
 def give_labels(request: HttpRequest, body: Labelling) -> dict[str, object]:
     """Label frames. The statistics are up to date by the time this answers.
 
@@ -74,9 +78,10 @@ def give_labels(request: HttpRequest, body: Labelling) -> dict[str, object]:
         name = body.label and labelling.label_name(body.label, TASKS[task], "label")
     names = dict.fromkeys(body.frames, name)
     try:
-        return _describe(labelling.give(user, names, body.replace, preview=body.preview))
+        outcome = labelling.give(user, names, body.replace, preview=body.preview)
     except Frame.DoesNotExist:
         raise Http404 from None
+    return _describe(outcome) | {"agreed": outcome.agreed}
 
 
 @router.post("/labels/{int:edit}/undo", response={204: None, 200: PartlyUndone})

@@ -61,15 +61,17 @@ def frames_table(nights: Nights, visible: Nights, reviewed_only: bool = False) -
         "confidence",
         "reviewed",
         *same_name,
-        after=["usable_s"],
+        after=["usable_s", "human_label"],
     )
     columns = ("source__name", "index", "time", "sky", "label", "confidence", "reviewed")
     for night, first, last in _summarized(nights):
         frames = night.counted_frames().filter(Q(reviewed=True) if reviewed_only else Q())
-        rows = list(frames.values_list(*columns, *same_name, named=True))
+        rows = list(frames.values_list(*columns, *same_name, "review__name", named=True))
         for row, usable_s in zip(rows, _usable_seconds(night, rows), strict=True):
             # A person's label has no confidence.
-            yield [*first, *row[:5], None if row[6] else row[5], *row[6:], *last, usable_s]
+            confidence = None if row.reviewed else row.confidence
+            human_label = row.review__name if row.reviewed else None
+            yield [*first, *row[:5], confidence, *row[6:-1], *last, usable_s, human_label]
 
 
 def events_table(nights: Nights, visible: Nights) -> Table:

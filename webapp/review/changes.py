@@ -41,6 +41,7 @@ class Outcome:
     made: list[Change]
     kept: list[Change]  # These are conflicts, whose frames stay as they are.
     edit_id: int | None = None  # This is None until the changes are saved.
+    agreed: int = 0  # This counts the frames that already had their label.
 
     @classmethod
     def of(cls, changes: list[Change], replace: str) -> Self:

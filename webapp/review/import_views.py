@@ -110,7 +110,8 @@ def remove_suspect(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @login_required
 def keep_suspect(request: HttpRequest, pk: int) -> HttpResponse:
-    get_object_or_404(suspects.editable_by(signed_in(request)), pk=pk).delete()
+    user = signed_in(request)
+    suspects.keep(user, get_object_or_404(suspects.editable_by(user), pk=pk))
     return redirect("review")
 
 

@@ -26,6 +26,8 @@ class TableRow(NamedTuple):
     # This is the time of the label that was exported into this row, as in `LabelState`.
     labelled_at: str = ""
     from_frames_table: bool = False
+    # The row has no `human_label`, so its name may be the model's pick among a person's classes.
+    may_be_pick: bool = False
 
 
 class StalePreviewError(Exception):
@@ -71,8 +73,8 @@ def apply(table: TableImport, replace: str, previewed: str | None = None) -> Out
 
 
 def _agrees(row: TableRow, old: LabelState) -> bool:
-    # For `cloudy or moon`, a frames table shows the one that the model chose.
-    return row.name == old.name or (row.from_frames_table and row.name in old.name.split(OR))
+    # For `cloudy or moon`, a frames table's `label` is the one that the model chose.
+    return row.name == old.name or (row.may_be_pick and row.name in old.name.split(OR))
 
 
 def _conflicts(row: TableRow, old: LabelState) -> bool:

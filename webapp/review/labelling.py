@@ -1,5 +1,6 @@
 """Giving labels, and taking them back. A night's statistics change in the same transaction."""
 
+import dataclasses
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any
@@ -15,6 +16,7 @@ from webapp.archive import counting
 from webapp.archive.models import Frame, Label, Night
 from webapp.review.changes import NEVER_LABELLED, Change, LabelState, Outcome, label_states
 from webapp.review.models import Edit, Removal
+from webapp.training import suspect_labels
 
 UNDO_WITHIN = timedelta(days=7)
 IDS_AT_ONCE = 10_000
@@ -35,18 +37,27 @@ def give(
 ) -> Outcome:
     """Label frames by id; an empty name takes a label away. Raises Frame.DoesNotExist.
 
-    Where a colleague gave another label, that is a conflict, and `replace` decides it.
+    Where a colleague gave another label, that is a conflict, and `replace` decides it. A label
+    that agrees keeps its author and time, and is no longer suspected of being a prediction.
     """
     frames = lock_frames(user, names)
     if len(frames) < len(names):
         raise Frame.DoesNotExist
+    states = label_states(frames)
     changes = [
-        Change(pk, names[pk], old, old.name not in ("", names[pk]) and old.author_id != user.pk)
-        for pk, old in label_states(frames).items()
-        if names[pk] or old.name
+        Change(pk, names[pk], old, conflict=bool(old.name) and old.author_id != user.pk)
+        for pk, old in states.items()
+        if names[pk] != old.name
     ]
+    agreed = [pk for pk, old in states.items() if old.name and names[pk] == old.name]
     outcome = Outcome.of(changes, replace)
-    return outcome if preview else save(user, frames, outcome)
+    if not preview:
+        outcome = save(user, frames, outcome)
+        for start in range(0, len(agreed), IDS_AT_ONCE):
+            suspect_labels.clear(
+                Label.objects.filter(frame__in=agreed[start : start + IDS_AT_ONCE])
+            )
+    return dataclasses.replace(outcome, agreed=len(agreed))
 
 
 def save(user: User, frames: Mapping[int, Frame], outcome: Outcome) -> Outcome:

@@ -41,14 +41,6 @@ class TableImport(models.Model):
         return reverse("review-import-preview", args=[self.pk])
 
 
-class SuspectImport(models.Model):
-    """Labels that look like predictions, imported before imports began to refuse those."""
-
-    camera = models.ForeignKey("archive.Camera", models.CASCADE)
-    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
-    made_at = models.DateTimeField()  # Its labels have this same time.
-
-
 class Sample(models.Model):
     """The frames on which a camera's accuracy is measured: those up to `last_frame_id`.
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet
 
 from classifier.models.seen_nights import SeenNights
 from classifier.tasks import OR
 from classifier.training.label_tables import UNSURE
-from webapp.archive.models import Camera, Frame
+from webapp.archive.models import Camera, Frame, Label
 from webapp.review.models import Sample
-from webapp.training import registry
+from webapp.training import registry, suspect_labels
 from webapp.training.models import ModelVersion
 
 RANDOM_FRAMES, DOUBTFUL_FRAMES = 8, 16
@@ -46,7 +46,7 @@ def next_frames(camera: Camera) -> list[Frame]:
 
     They are shuffled, so that a reviewer cannot tell which are the random ones.
     """
-    unlabelled = _reviewable_frames(camera).filter(review=None).select_related("night")
+    unlabelled = _reviewable_frames(camera).filter(~_is_answered()).select_related("night")
     drawn = list(unlabelled.order_by("sample_key")[:RANDOM_FRAMES])
     doubtful = unlabelled.exclude(pk__in=[frame.pk for frame in drawn]).order_by("confidence")
     # Frames of one night are much alike, so each night gets one turn before any gets two.
@@ -95,5 +95,11 @@ def _answered(frames: QuerySet[Frame]) -> list[Any]:
     Stopping there means that nobody can choose which frames count.
     """
     columns = ("review__name", "predicted", "source__name", "night__date", "night__summary__model")
-    rows = frames.order_by("sample_key").values_list(*columns, named=True)[:LONGEST_SAMPLE]
-    return list(takewhile(lambda row: row.review__name, rows))
+    in_order = frames.annotate(answered=_is_answered()).order_by("sample_key")
+    rows = in_order.values_list(*columns, "answered", named=True)[:LONGEST_SAMPLE]
+    return list(takewhile(lambda row: row.answered, rows))
+
+
+def _is_answered() -> Exists:
+    """Match the frames that have a label, unless that label may be an imported prediction."""
+    return Exists(Label.objects.filter(~suspect_labels.is_suspect(), frame=OuterRef("pk")))

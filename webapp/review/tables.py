@@ -54,11 +54,13 @@ def _match(user: User, rows: list[tuple[str, dict[str, str]]]) -> list[TableRow]
         frame = _frame_for(place, row, candidates[_base(parse_file(row["file"]))])
         name = labelling.label_name(row["label"], TASKS[frame.night__camera__task_name], place)
         labelled_at = _parse_time(row.get("labelled_utc", ""))
+        from_frames_table = "reviewed" in row and "predicted" in row
         new = TableRow(
             frame.pk,
             name,
             labelled_at=labelled_at.isoformat() if labelled_at else "",
-            from_frames_table="reviewed" in row and "predicted" in row,
+            from_frames_table=from_frames_table,
+            may_be_pick=from_frames_table and not row.get("human_label"),
         )
         if (first := matched.setdefault(frame.pk, new)).name != name:
             raise DataError(f"{place}: an earlier row calls this frame {first.name}")

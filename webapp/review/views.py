@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 from webapp.accounts.access import signed_in
 from webapp.archive.models import Camera
 from webapp.review import importing, queue, suspects
+from webapp.training import suspect_labels
 
 
 @require_safe
@@ -20,7 +21,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     cameras = counted.filter(frames__gt=0).order_by("station__code", "instrument", "filter")
     user = signed_in(request)
     imports = importing.recent(user).exclude(changed=None).defer("rows").order_by("-pk")
-    context = {"cameras": cameras, "imports": imports, "suspects": suspects.with_labels(user)}
+    context = {"cameras": cameras, "imports": imports, "suspects": suspects.open_questions(user)}
     return render(request, "review/overview.html", context)
 
 
@@ -34,5 +35,6 @@ def camera_queue(request: HttpRequest, pk: int) -> HttpResponse:
         "camera": camera,
         "frames": queue.next_frames(camera),
         "accuracy": queue.accuracy(camera),
+        "suspect_notice": suspect_labels.notice([camera]),
     }
     return render(request, "review/queue.html", context)

@@ -95,3 +95,16 @@ class TrainingRun(models.Model):
     @property
     def holder(self) -> str:
         return f"run {self.pk}"
+
+
+class SuspectImport(models.Model):
+    """An edit whose labels may be predictions, because the first release let those be imported.
+
+    Its labels are found by their author and time, which they keep when they move to another frame
+    or come back by an undo.
+    """
+
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    made_at = models.DateTimeField()
+    # On these frames, the label differs from the prediction or a person has confirmed it.
+    cleared_frames = models.ManyToManyField("archive.Frame", related_name="+")

@@ -19,7 +19,7 @@ from webapp.archive.models import Camera
 from webapp.jobs import ledger
 from webapp.jobs.models import Job, Queue
 from webapp.storage import blobs, references, retention
-from webapp.training import registry, stored_frames
+from webapp.training import registry, stored_frames, suspect_labels
 from webapp.training.models import TrainingRun
 from webapp.training.stored_frames import StoredFrame
 from webapp.uploads.models import Upload
@@ -52,6 +52,7 @@ class RunForm(forms.Form):
     def __init__(self, task: str, data: Any = None, **options: Any) -> None:
         super().__init__(data, label_suffix="", **options)
         self.task, self.size_bytes = task, {}
+        self.suspect_notice = suspect_labels.notice(Camera.objects.filter(task_name=task))
         choices: dict[str, list[tuple[Any, str]]] = {
             "recipe": [(name, f"{name}: {r.summary}") for name, r in TASKS[task].recipes.items()],
             "cameras": _labelled_cameras(task),

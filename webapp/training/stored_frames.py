@@ -13,6 +13,7 @@ from classifier.training.datasets import LabelledFrame
 from classifier.training.label_tables import UNSURE
 from webapp.archive.models import Camera, Label
 from webapp.storage import blobs
+from webapp.training import suspect_labels
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def human_labels(cameras: Iterable[Camera] | QuerySet[Camera]) -> QuerySet[Label
     Training uses only these, and never a prediction.
     """
     labels = Label.objects.filter(frame__night__camera__in=cameras, frame__corrupt=False)
-    return labels.exclude(name=UNSURE).exclude(frame__sky="")
+    return labels.exclude(name=UNSURE).exclude(frame__sky="").exclude(suspect_labels.is_suspect())
 
 
 def reviewed_frames(labels: QuerySet[Label]) -> list[StoredFrame]:

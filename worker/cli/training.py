@@ -18,7 +18,7 @@ from classifier.training.plan import TrainingPlan, plan_training
 from classifier.training.recipes import TrainingOptions, load_recipe, train_and_evaluate
 from classifier.training.sources import open_data
 from webapp.archive.models import Camera
-from webapp.training import registry, stored_frames
+from webapp.training import registry, stored_frames, suspect_labels
 from worker.cli.files import answers_in
 from worker.cli.scoring import print_scores
 
@@ -37,6 +37,8 @@ def _reviewed(task: str, codes: list[str]) -> DataSet:
     frames = []
     for code in codes:
         cameras = Camera.objects.filter(task_name=task, station__code=code.upper())
+        if notice := suspect_labels.notice(cameras):
+            print(f"{code}: {notice} Keep or remove them on the Review page.", file=sys.stderr)
         if not (own := stored_frames.reviewed_frames(stored_frames.human_labels(cameras))):
             raise DataError(f"{code} has no reviewed frames for {task}.")
         frames += own

@@ -1,8 +1,10 @@
 """Recover which labels were taken away, and find imports that look like a model's predictions."""
 
+from typing import Any
+
 from django.apps.registry import Apps
 from django.db import migrations
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, F, OuterRef, Q
 
 # A person may well agree with a model on fewer frames than this.
 FEWEST_SUSPECT_LABELS = 10
@@ -22,26 +24,38 @@ def find_removals(apps: Apps, editor: object) -> None:
 
 
 def find_suspects(apps: Apps, editor: object) -> None:
-    """The labels of one edit share their author and time. Only an import gives several classes."""
-    suspect = apps.get_model("review", "SuspectImport")
+    """Flag each large edit whose labels mostly repeat a prediction, if it may have been an import.
+
+    The labels of one edit share their author and time.
+    """
     same = apps.get_model("archive", "Prediction").objects.filter(
         frame=OuterRef("frame"), label=OuterRef("name")
     )
+    # Another migration may have deleted a prediction, but its frame still holds a copy.
+    repeats = Q(Exists(same)) | Q(name=F("frame__predicted"))
     labels = apps.get_model("archive", "Label").objects.exclude(frame=None)
-    edits = labels.values_list("frame__night__camera", "author", "made_at").annotate(
-        labels=Count("pk"),
-        classes=Count("name", distinct=True),
-        predicted=Count("pk", filter=Q(Exists(same))),
+    records = apps.get_model("review", "Edit").objects
+    edits = labels.values("author_id", "made_at").annotate(
+        count=Count("pk"), repeated=Count("pk", filter=repeats)
     )
-    suspect.objects.bulk_create(
-        suspect(camera_id=camera_id, author_id=author_id, made_at=made_at)
-        for camera_id, author_id, made_at, count, classes, predicted in edits
-        if classes > 1 and predicted == count >= FEWEST_SUSPECT_LABELS
-    )
+    for edit in list(edits.filter(count__lt=2 * F("repeated"))):
+        key = {"author_id": edit["author_id"], "made_at": edit["made_at"]}
+        own, record = labels.filter(**key), records.filter(**key).first()
+        # Some of its labels may have been replaced since. Only its record still counts those.
+        size = len(record.frame_ids) if record else edit["count"]
+        if size >= FEWEST_SUSPECT_LABELS and not (record and _gave_a_label_again(record, own)):
+            suspect = apps.get_model("training", "SuspectImport").objects.create(**key)
+            suspect.cleared_frames.add(*own.exclude(repeats).values_list("frame", flat=True))
+
+
+def _gave_a_label_again(record: Any, labels: Any) -> bool:
+    """Return whether the edit replaced a label with the same one, which an import never did."""
+    replaced = {(frame_id, name) for frame_id, name, *_ in record.replaced}
+    return not replaced.isdisjoint(labels.values_list("frame", "name"))
 
 
 class Migration(migrations.Migration):
-    dependencies = [("review", "0002_removals_and_imports")]
+    dependencies = [("review", "0002_removals_and_imports"), ("training", "0003_suspect_imports")]
 
     operations = [
         migrations.RunPython(find_removals, migrations.RunPython.noop),
