@@ -1,6 +1,7 @@
 """Finding the copy of a frame among those that its night has in the database."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from classifier.pipeline.copies import FramesByTime, differ_in_format
 from webapp.archive.models import Frame, Night, SourceFile
@@ -8,7 +9,7 @@ from webapp.archive.models import Frame, Night, SourceFile
 LOADED_SPAN_S = 600
 
 
-class NightFrames(FramesByTime[Frame]):
+class NightFrames(FramesByTime[Any]):  # Not Frame: mypy checks this before it knows the fields.
     """A night's frames by time, loaded as they are needed. Use it with the night locked."""
 
     def __init__(self, night: Night) -> None:
