@@ -22,7 +22,8 @@ test: $(INSTALLED)
 # The readers, the counting rules, the bubble paper's equations, both starters' explanations, and
 # nights from upload to export. None needs a browser, a server or the real frames.
 QUICK_TESTS := $(addprefix tests/classifier/,readers nights sky bubbles/test_equations.py \
-	test_explanations.py test_tasks.py) tests/webapp/test_archive.py tests/webapp/test_exports.py
+	test_explanations.py test_tasks.py) tests/webapp/test_archive.py tests/webapp/test_exports.py \
+	tests/test_manual.py
 
 test-quick: $(INSTALLED)
 	$(PYTEST) -m "not real_frames" $(QUICK_TESTS) $(ARGS)

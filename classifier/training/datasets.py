@@ -68,7 +68,7 @@ class DataSet:
         return len(self.frames)
 
     def __add__(self, other: "DataSet") -> "DataSet":
-        """A frame that both have counts once, and a night that both have keeps the first's name."""
+        """Join two data sets. A shared frame counts once, and a shared night keeps one name."""
         own, known = {(f.path.name, f.index) for f in self.frames}, SeenNights(self.station_nights)
         added = [
             replace(frame, night=known.name_for(frame.path.name, frame.night) or frame.night)
@@ -79,7 +79,7 @@ class DataSet:
         return replace(other, frames=[*self.frames, *added], credit=credit)
 
     def __getitem__(self, chosen: Array) -> "DataSet":
-        """By a mask or by indices."""
+        """Choose frames by a mask or by indices."""
         return replace(self, frames=[self.frames[i] for i in np.arange(len(self))[chosen]])
 
     @property
@@ -91,7 +91,7 @@ class DataSet:
         return record_nights((frame.path.name, frame.night) for frame in self.frames)
 
     def seen_in(self, station_nights: Iterable[Sequence[str]]) -> Array:
-        """A mask of the frames that may be from those nights."""
+        """Mark the frames that may be from those nights."""
         seen = SeenNights(station_nights)
         return np.array(
             [seen.includes(frame.path.name, frame.night) for frame in self.frames], bool
@@ -111,7 +111,7 @@ class DataSet:
 
     @property
     def labels(self) -> Array:
-        """For methods that need one class a frame."""
+        """Each frame's one class. Raises DataError if a frame is labelled with several."""
         if vague := next((frame for frame in self.frames if len(frame.classes) > 1), None):
             raise DataError(f"This needs one class a frame, and {vague.path} is {vague.label}")
         return np.array([frame.label for frame in self.frames])

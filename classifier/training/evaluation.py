@@ -37,7 +37,7 @@ def share(measure: str, label: str, right: Array, nights: Array) -> Score:
 
 
 def evaluate(data: DataSet, probabilities: Array) -> list[Score]:
-    """For all classes, then for event or not. Measures that no frame bears on are left out."""
+    """Score each class, and then event or not. A measure that no frame can test is left out."""
     task, allowed, chosen = data.task, data.allowed, probabilities.argmax(1)
     right = allowed[np.arange(len(data)), chosen]
     scores = [
@@ -61,7 +61,10 @@ def evaluate(data: DataSet, probabilities: Array) -> list[Score]:
 def _one_against_rest(
     data: DataSet, chosen: Array, names: set[str], label: str, whole: bool = False
 ) -> Iterator[Score]:
-    """Only frames whose label settles the question count: `cloudy or moon` does not, for cloudy."""
+    """Score these classes against all others, on the frames whose label settles the question.
+
+    For example, the label `cloudy or moon` does not settle whether a frame is cloudy.
+    """
     members = np.isin(data.task.classes, list(names))
     said = members[chosen]
     surely, surely_not = ~data.allowed[:, ~members].any(1), ~data.allowed[:, members].any(1)
@@ -86,7 +89,7 @@ def _confusion(labels: Array, predicted: Array) -> Iterator[Score]:
 
 
 def mistakes(data: DataSet, probabilities: Array) -> list[int]:
-    """The frames with a wrong answer, the most confident first."""
+    """Return the indices of the frames with a wrong answer, the most confident first."""
     wrong = np.flatnonzero(~data.allowed[np.arange(len(data)), probabilities.argmax(1)])
     return sorted(wrong.tolist(), key=lambda index: -probabilities[index].max())
 

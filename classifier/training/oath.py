@@ -27,7 +27,7 @@ def find_root(folder: Path) -> Path | None:
 
 
 def open_oath(root: Path) -> DataSet:
-    """Labels without pictures, as in an excerpt, are left out and counted in the credit."""
+    """Open OATH. Labels without pictures are left out, and the credit says how many remain."""
     rows = list(read_table(root / "classifications/classifications.csv", "class6", "picnum"))
     present = []
     for row_number, (place, row) in enumerate(rows):
@@ -75,7 +75,7 @@ def _nights(origins: Path, paths: list[Path]) -> list[str]:
 
 
 def _runs(count: int) -> list[str]:
-    """Pictures are numbered in time order, so a run is about a night; shorter in an excerpt."""
+    """Group neighbouring pictures into runs of about a night, or shorter ones in an excerpt."""
     length = min(FRAMES_A_NIGHT, math.ceil(count / 5))
     return [f"run {place // length}" for place in range(count)]
 

@@ -40,7 +40,8 @@ class RunForm(forms.Form):
         required=False,
         initial=True,
         label="Keep the starter's knowledge",
-        help_text="Best with few labels. Without it, a class that has no labels is never given.",
+        help_text="Keep this if you have few labels. Without it, the model never gives "
+        "a class that has none.",
     )
     steps = forms.IntegerField(
         required=False,

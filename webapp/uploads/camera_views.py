@@ -89,7 +89,7 @@ def _camera_or_404(request: HttpRequest, pk: int) -> Camera:
 
 
 def _sample_night(camera: Camera, setup: Setup) -> Night | None:
-    """The latest that this set-up holds for, and a clear one if there is one."""
+    """Choose the night to show: the latest under this set-up, and a clear one if there is one."""
     nights = camera.nights.filter(summary__isnull=False).select_related("summary").order_by("-date")
     later = camera.setups.filter(valid_from__gt=setup.valid_from).first()
     own = nights.filter(

@@ -34,7 +34,7 @@ def delete_camera(camera: Camera) -> None:
 
 @transaction.atomic
 def delete_unused_files(file_ids: list[int]) -> None:
-    """Those of these uploaded files that give no night a frame; and archives left without any."""
+    """Delete the listed files that have no frame in a night, and archives left without files."""
     archive_ids: set[int] = set()
     for start in range(0, len(file_ids), 500):
         files = UploadedFile.objects.filter(pk__in=file_ids[start : start + 500])

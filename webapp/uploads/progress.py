@@ -21,7 +21,7 @@ class Progress:
 
 
 def jobs_of(upload: Upload) -> JobQuerySet:
-    """Its own, and those of the nights that it feeds."""
+    """Return the upload's own jobs, and those of the nights that it adds to."""
     return Job.objects.filter(Q(upload=upload) | Q(night__in=upload.nights.all()))
 
 

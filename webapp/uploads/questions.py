@@ -29,6 +29,7 @@ from webapp.uploads.receiving import queue_reading
 from webapp.uploads.setups import changing
 
 KEEP_ONLY = "none"
+PRESUMED_ZONE_HELP = "FITS times should be UT, and are taken so unless you choose another clock."
 START_HELP = "On the camera's clock, as 2024-01-31 23:59:00. Files go in the order of their names."
 
 
@@ -130,11 +131,7 @@ class CameraForm(forms.Form):
             del self.fields[name]
         if "clock_zone" in self.fields and not clues.needs_zone:
             self.fields["clock_zone"].required = False
-            self.fields[
-                "clock_zone"
-            ].help_text = (
-                "FITS times should be UT, and are taken so unless you choose another clock."
-            )
+            self.fields["clock_zone"].help_text = PRESUMED_ZONE_HELP
         if camera and "start_time" in self.fields and "clock_zone" not in self.fields:
             zone = camera.setup_on(date.max).clock_zone
             self.fields["start_time"].help_text = f"{START_HELP} That clock is on {zone}."
@@ -144,7 +141,7 @@ class CameraForm(forms.Form):
         return self.upload.files.filter(state__in=UploadedFile.ASKING, question=self.question)
 
     def clean_start_time(self) -> datetime:
-        """Year first only: 05/06/2024 would be the very doubt that is being settled."""
+        """Accept only a date with its year first, since 05/06/2024 can mean two days."""
         text = self.cleaned_data["start_time"]
         try:
             time = datetime.fromisoformat(text)

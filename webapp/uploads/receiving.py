@@ -26,7 +26,7 @@ OVER_QUOTA = "it would take you over your storage quota; delete nights, or ask a
 
 
 class RefusedError(ValueError):
-    """The message is for the person uploading, and follows the file's name."""
+    """A file cannot be taken. The message is shown to its sender, after the file's name."""
 
 
 class Stored(NamedTuple):
@@ -39,7 +39,7 @@ class Stored(NamedTuple):
 def receive(
     upload: Upload, name: str, size_bytes: int, read: Callable[[int], bytes], stamp: str = ""
 ) -> None:
-    """Returns once the file is safely stored. Sending it again changes nothing."""
+    """Store a file safely and add it to the upload. Sending it again changes nothing."""
     upload.refresh_from_db(fields=["file_count", "submitted"])
     _check_open(upload)
     check(name, size_bytes, upload.file_count, room_bytes(upload.owner))
@@ -82,14 +82,14 @@ def add_file(upload: Upload, source: SourceFile, **columns: object) -> UploadedF
 
 
 def sent_before(owner_id: int | None, stamps: Mapping[str, str]) -> list[UploadedFile]:
-    """Among a person's own files only: nobody gets a file by naming it."""
+    """Find these files among the owner's earlier ones. Nobody gets another's file by naming it."""
     same_name = UploadedFile.objects.filter(upload__owner=owner_id, name__in=stamps)
     files = same_name.exclude(stamp="").select_related("source").order_by("pk")
     return [file for file in files if file.stamp == stamps[file.name]]
 
 
 def resume(upload: Upload, stamps: Mapping[str, str]) -> set[str]:
-    """Adds those of these files that its owner has sent before, and returns their names."""
+    """Add the listed files that the owner has sent before, and return their names."""
     # A stored copy that is lost or damaged must be sent again, which mends it.
     known = {
         file.name: file.source
@@ -118,7 +118,7 @@ def submit(upload: Upload) -> None:
 
 @transaction.atomic
 def feed_upload(owner: User | None, feed: str) -> Upload:
-    """Today's, for a feed. It carries on with the answers given to the last."""
+    """Return today's upload for a feed. A new one inherits the answers given to the last."""
     if owner:
         User.objects.select_for_update(no_key=True).get(pk=owner.pk)
     last = Upload.objects.filter(owner=owner, feed=feed).order_by("pk").last()
@@ -152,7 +152,7 @@ def job_batches(files: QuerySet[UploadedFile]) -> list[list[int]]:
 
 
 def room_bytes(owner: User | None) -> int | None:
-    """None where there is no quota."""
+    """Return how much the owner may still store, or None if they have no quota."""
     quota_bytes = owner.quota_bytes if owner else None
     return None if owner is None or quota_bytes is None else quota_bytes - owner.used_bytes()
 

@@ -34,7 +34,7 @@ CHANGED_MEANWHILE = (
 
 
 class SetupForm(forms.ModelForm[Setup]):
-    """Under another first night it saves a new set-up, and leaves the earlier one alone."""
+    """Edits a set-up. Given another first night, it adds a set-up and keeps the earlier one."""
 
     clock_zone = forms.ChoiceField(
         choices=zone_choices,
@@ -50,7 +50,11 @@ class SetupForm(forms.ModelForm[Setup]):
         model = Setup
         fields = [name for names in GROUPS.values() for name in names]
         widgets = {"valid_from": forms.DateInput({"type": "date"}, format="%Y-%m-%d")}
-        help_texts = {"valid_from": "Give a later one if the camera changed then."}
+        help_texts = {
+            "north_deg": "Clockwise from the top. Without it there is no compass and no drift.",
+            "clock_overrules": "Read every time on the chosen clock, whatever its file says.",
+            "valid_from": "If the camera changed on some night, give that date.",
+        }
 
     def __init__(self, setup: Setup, sample: Night | None, data: Any = None) -> None:
         super().__init__(data, instance=setup, label_suffix="")

@@ -12,7 +12,10 @@ from webapp.uploads.rereading import date_anew
 
 @contextmanager
 def changing(camera: Camera) -> Iterator[list[Night]]:
-    """Around a change of its set-ups. Afterwards the list holds the nights that it touched."""
+    """Wrap a change of a camera's set-ups, and then queue the work that the change calls for.
+
+    After the block, the yielded list holds the nights whose set-up changed.
+    """
     affected: list[Night] = []
     with transaction.atomic():
         Camera.objects.select_for_update(no_key=True).get(pk=camera.pk)

@@ -126,7 +126,7 @@ def _outcome(upload: Upload) -> dict[str, Any]:
 
 
 def _recognized(upload: Upload) -> list[tuple[Any, ...]]:
-    """Each camera, with its files, frames and nights."""
+    """Return each of the upload's cameras, with its numbers of files, frames and nights."""
     totals = upload.files.exclude(camera=None).values_list("camera")
     rows = list(totals.annotate(Count("pk"), Sum("frame_count"), Count("night", distinct=True)))
     cameras = Camera.objects.select_related("station").in_bulk([row[0] for row in rows])

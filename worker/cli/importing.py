@@ -52,5 +52,5 @@ def _work(upload: Upload, report: Report) -> None:
 
 
 def _settle_cameras(upload: Upload) -> None:
-    """An event that runs through noon, or a newly given clock, changes other nights too."""
+    """Finish the cameras' other nights, which an event through noon or a new clock may change."""
     settle(Night.objects.filter(camera__in=upload.files.values("camera")))

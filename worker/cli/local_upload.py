@@ -66,7 +66,7 @@ class LocalUpload:
                 yield LocalFile(file.path, file.name, status.st_size, stamp)
 
     def receive(self, upload: Upload, files: list[LocalFile]) -> None:
-        """Several at once, since most of the time goes on waiting for the disk."""
+        """Store the files, several at once, since most of the time goes on waiting for the disk."""
         with ThreadPoolExecutor(COPYING_AT_ONCE) as pool:
             for start in range(0, len(files), FILES_A_TRANSACTION):
                 allowed = list(
@@ -163,7 +163,7 @@ def _needs(form: CameraForm) -> str:
 
 
 def _camera_of(form: CameraForm) -> tuple[str, ...]:
-    """A network's names keep its cameras apart by themselves, given their station's place."""
+    """Return a key for the camera that a question is about. A network's station needs one place."""
     origin = form.origin
     if origin.network and origin.station:
         return (origin.station,)
