@@ -217,7 +217,8 @@ def test_a_job_that_always_crashes_fails_visibly_and_can_be_retried(cluster, nig
     [(sha256,)] = cluster.query("SELECT sha256 FROM archive_sourcefile ORDER BY id DESC LIMIT 1")
     cluster.remove_file(sha256)
     cluster.wait_for(cluster.upload({}, upload=upload))
-    assert cluster.query("SELECT attempts FROM jobs_job WHERE state = 'failed'") == [(3,)]
+    # Frames of one label have the same bytes, so several files are missing, and each gets a job.
+    assert cluster.query("SELECT DISTINCT attempts FROM jobs_job WHERE state = 'failed'") == [(3,)]
     assert "FileNotFoundError" in cluster.shell.run("doctor", "--quick", status=1).stdout
     cluster.send(dict(list(night.files.items())[-1:]))
     cluster.insist("POST", f"/api/uploads/{upload}/retry")
@@ -268,6 +269,7 @@ def test_kills_at_random(cluster):
         """A job that was killed three times fails, as it should, and its owner tries again."""
         cluster.wait_for(upload)
         while failed := cluster.query("SELECT id, attempts FROM jobs_job WHERE state = 'failed'"):
+            assert not retried.issuperset(failed), "retrying has not helped"
             retried.update(failed)
             for each in uploads:
                 cluster.insist("POST", f"/api/uploads/{each}/retry")
