@@ -33,24 +33,26 @@ SimulatedFrames = Iterator[tuple[float, Array]]  # hours since dusk, and pixels
 @transaction.atomic
 def add_demo_nights() -> None:
     equator = Station(code="SIM-EQ", name="Equatorial demo", latitude_deg=-8, longitude_deg=-38)
-    _add_night(equator, "630.0", "bubbles", BUBBLE_DUSK, _bubble_frames())
+    _add_night(equator, "630.0", "bubbles", BUBBLE_DUSK, _bubble_frames(equator.place_deg))
     arctic = Station(code="SIM-AU", name="Auroral demo", latitude_deg=68, longitude_deg=20)
-    _add_night(arctic, "white", "aurora", AURORA_DUSK, _aurora_frames())
+    _add_night(arctic, "white", "aurora", AURORA_DUSK, _aurora_frames(arctic.place_deg))
 
 
-def _bubble_frames() -> SimulatedFrames:
+def _bubble_frames(place_deg: tuple[float, float]) -> SimulatedFrames:
     rng = np.random.default_rng(9)
     bubbles = BubbleTrain(rng, depth=0.6, onset_hours=1.3, drift_m_s=130)
     clouding_over = (0, 0, 0, 0, 0, 0, 0, 0.9, 1)
     night = AirglowNight(rng, SimulatedCamera(rng, SIZE_PX, LENS), bubbles, clouding_over)
+    night.heavens.set_to(BUBBLE_DUSK, place_deg)
     for hours in np.arange(0, 8, 4 / 60).tolist():
         yield hours, night.frame(hours).pixels
 
 
-def _aurora_frames() -> SimulatedFrames:
+def _aurora_frames(place_deg: tuple[float, float]) -> SimulatedFrames:
     """Simulate a substorm: a quiet sky, an arc that breaks up, diffuse glow, and then cloud."""
     rng = np.random.default_rng(6)
     night = AuroraNight(rng, SimulatedCamera(rng, SIZE_PX, LENS), starlight=5)
+    night.heavens.set_to(AURORA_DUSK, place_deg)
     night.camera.caption = None
     for hours in np.arange(0, 3, 1.5 / 60).tolist():
         conditions = Conditions(
@@ -76,7 +78,6 @@ def _add_night(
         filter=filter_name,
         task_name=task_name,
     )
-    camera.setups.get_or_create(north_deg=0, mirrored=False, half_angle_deg=LENS.half_angle_deg)
     Night.objects.create(camera=camera, date=night_of(dusk, camera.longitude_deg), published=True)
     upload = Upload.objects.create()
     for hours, pixels in frames:

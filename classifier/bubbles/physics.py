@@ -21,6 +21,8 @@ MIN_DEPTH = 0.04
 # A systematic error, which the scatter cannot show. On simulated nights the drift is wrong by this
 # share, and usually too low.
 METHOD_ERROR = 0.03
+# At a zenith angle of 45°, a degree moves a point by this share of its distance along the layer.
+ERROR_PER_LENS_DEG = 0.035
 BACKGROUND_DEGREE = 4
 
 
@@ -46,7 +48,11 @@ def frames_to_measure(times_s: Array) -> list[int]:
 
 
 def measure(
-    frames: Iterable[tuple[float, Array]], lens: Lens, height_km: float, horizon_cut_deg: float = 0
+    frames: Iterable[tuple[float, Array]],
+    lens: Lens,
+    height_km: float,
+    horizon_cut_deg: float = 0,
+    lens_error_deg: float = 0,
 ) -> Physics:
     """Measure an event's drift, depth and width from (Unix time, pixels) pairs in any order."""
     layer = LayerMap(lens, height_km, horizon_cut_deg=horizon_cut_deg)
@@ -57,17 +63,17 @@ def measure(
         trough for depletion in depletions.values() if (trough := _deepest_trough(depletion, layer))
     ]
     depth, width_km = np.median(troughs, axis=0).tolist() if troughs else (None, None)
-    return Physics(
-        float(speeds.mean()) if series else None, _error(speeds), series, depth, width_km
-    )
+    drift_m_s = float(speeds.mean()) if series else None
+    return Physics(drift_m_s, _error(speeds, lens_error_deg), series, depth, width_km)
 
 
-def _error(speeds: Array) -> float | None:
+def _error(speeds: Array, lens_error_deg: float) -> float | None:
     if len(speeds) < 2:
         return None
     # From successive differences, so that slowing through the night is not taken for error.
     scatter = np.sqrt(np.mean(np.diff(speeds) ** 2) / 2 / len(speeds))
-    return float(np.hypot(scatter, METHOD_ERROR * speeds.mean()))
+    systematic = np.hypot(METHOD_ERROR, ERROR_PER_LENS_DEG * lens_error_deg)
+    return float(np.hypot(scatter, systematic * speeds.mean()))
 
 
 def _depletion(pixels: Array, lens: Lens, layer: LayerMap) -> Array:

@@ -12,29 +12,32 @@ from typing import Any, TypeAlias
 from tqdm import tqdm
 
 from classifier.common.arrays import Array
+from classifier.common.errors import InputError
 from classifier.library.choosing import Leftovers, cameras_to_count
 from classifier.library.dataset import frames_dataset
+from classifier.library.doubts import warn_of_doubts
 from classifier.library.night import Night
 from classifier.models.interface import Model, open_model
 from classifier.nights.statistics import night_statistics
 from classifier.nights.wording import camera_name
 from classifier.pipeline.answers import Answers, zone_name
-from classifier.pipeline.classify import Appearance, classify_scanned
+from classifier.pipeline.classify import classify_scanned
 from classifier.pipeline.count import (
-    ClassifiedFrame,
     Count,
-    FrameState,
     count,
-    frame_states,
     measure,
     noon_window,
 )
+from classifier.pipeline.geometry import Geometry, Optics
 from classifier.pipeline.local_files import unpacked_files
+from classifier.pipeline.local_nights import Results, skies_of
 from classifier.pipeline.pixels import with_pixels
 from classifier.pipeline.scan import ScannedFrame, ScannedNight, scan
-from classifier.pipeline.survey import Geometry, Optics, survey_each_size
+from classifier.pipeline.survey import size_of, survey_nights
 from classifier.simulation import is_simulated
-from classifier.tasks import Task, Thresholds, Verdict
+from classifier.sky.lens import Lens
+from classifier.sky.skymap import read_skymap
+from classifier.tasks import Task, Thresholds
 from classifier.tasks.registry import TASKS
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -52,10 +55,12 @@ def analyze(
     start_time: datetime | str | None = None,
     cadence_s: float | None = None,
     names_tell_time: bool = False,
+    trust_clock: bool = False,
     north_deg: float | None = None,
     mirrored: bool = False,
     half_angle_deg: float = 90.0,
     horizon_cut_deg: float = 0.0,
+    skymap: PathLike | None = None,
     emission_height_km: float | None = None,
     thresholds: Mapping[str, float] | None = None,
     model: PathLike | None = None,
@@ -75,10 +80,13 @@ def analyze(
         date_order: "dmy", "mdy" or "ymd", for dates such as 05-06-2024.
         start_time, cadence_s: For files without times, the first frame's time and the step.
         names_tell_time: Whether digits that could be a counter, as in IMG_20240605_0012, are times.
-        north_deg: Where north lies, clockwise from the top. Without it there is no drift.
+        trust_clock: Whether to count a night even if its stars show that its clock is wrong.
+        north_deg: Where north lies, clockwise from the top. By default the stars say, and also
+            give the next two.
         mirrored: Whether east is on the left when north is up.
         half_angle_deg: The angle from the zenith to the rim of the disc.
         horizon_cut_deg: Sky below this elevation is left out.
+        skymap: A Calgary skymap (.sav), to use in place of the stars.
         emission_height_km: By default 250 for bubbles and 110 for aurora.
         thresholds: Counting rules to change, by their names in `Night.thresholds`.
         model: A model file. By default it is the task's starter.
@@ -98,7 +106,8 @@ def analyze(
     start = datetime.fromisoformat(start_time) if isinstance(start_time, str) else start_time
     zone = zone_name(clock_zone) if clock_zone else None
     answers = Answers(latitude, longitude, zone, date_order, start, cadence_s, names_tell_time)
-    optics = Optics(None, north_deg, mirrored, half_angle_deg, horizon_cut_deg)
+    dismissed = range(-24 * 60, 24 * 60) if trust_clock else ()
+    optics = Optics(None, north_deg, mirrored, half_angle_deg, horizon_cut_deg, None, dismissed)
     optics.check()
     bar = partial(tqdm, delay=PROGRESS_AFTER_S, leave=False, disable=not progress)
     roots = [paths] if isinstance(paths, str | os.PathLike) else paths
@@ -112,6 +121,9 @@ def analyze(
         cameras = cameras_to_count(files, answers, TASKS.get(task or ""), leftovers)
         if not cameras:
             raise ValueError(f"There are no frames to analyze.\n{leftovers}".strip())
+        if skymap is not None:
+            frames = (night.frames[0] for _, scanned in cameras for night in scanned)
+            optics = replace(optics, skymap=_skymap_lens(Path(skymap).expanduser(), frames))
         leftovers.warn()
         opened = cache(open_model)
         for own_task, scanned in cameras:
@@ -121,7 +133,15 @@ def analyze(
                 own_task, rules, emission_height_km or own_task.layer_height_km, sha256
             )
             nights += camera.analyze(scanned, own_model, optics, bar)
+    warn_of_doubts(nights)
     return nights
+
+
+def _skymap_lens(path: Path, frames: Iterable[ScannedFrame]) -> Lens:
+    skymap = read_skymap(path)
+    for height_px, width_px in set(map(size_of, frames)) - {skymap.size_px}:
+        raise InputError(f"The skymap is not for frames of {width_px} x {height_px} pixels.")
+    return skymap.lens
 
 
 def _rules(task: Task, changes: Mapping[str, float]) -> Thresholds:
@@ -141,39 +161,36 @@ class _Camera:
     def analyze(
         self, nights: list[ScannedNight], model: Model, optics: Optics, bar: Any
     ) -> Iterator[Night]:
-        geometries: dict[ScannedFrame, Geometry] = {}
-        for night in bar(nights, desc="Surveying", unit="night"):
-            geometries |= survey_each_size(night, optics)
+        geometries = survey_nights(
+            nights, optics, True, partial(bar, desc="Surveying", unit="night")
+        )
         classified = classify_scanned(geometries, model)
         shown = bar(classified, desc="Classifying", unit="frame", total=len(geometries))
         results = {frame: (verdict, looks) for frame, verdict, looks in shown}
-        states = [self._states(night, results) for night in nights]
+        own = [geometries[night.frames[0]] for night in nights]
+        skies = [
+            skies_of(night.frames, geometry, results, self.task, self.thresholds)
+            for night, geometry in zip(nights, own, strict=True)
+        ]
+        trusted = [[] if g.clock_offset_min else s.states for g, s in zip(own, skies, strict=True)]
         # Each night's neighbours, where the camera ran through the noon between them.
         joined = [False, *map(_ran_through_noon, nights, nights[1:]), False]
-        for place, night in enumerate(nights):
-            before = states[place - 1] if joined[place] else []
-            after = states[place + 1] if joined[place + 1] else []
-            counted = count(states[place], self.task, self.thresholds, before, after)
-            yield self._night(night, counted, geometries[night.frames[0]], results)
-
-    def _states(
-        self, night: ScannedNight, results: Mapping[ScannedFrame, tuple[Verdict, Appearance]]
-    ) -> list[FrameState]:
-        frames = []
-        for frame in night.frames:
-            verdict, looks = results[frame]
-            assert frame.sun_and_moon
-            frames.append(
-                ClassifiedFrame(frame.time, verdict.label, looks.corrupt, frame.sun_and_moon)
-            )
-        return frame_states(frames, self.task, self.thresholds)
+        for place, (night, geometry, (covers, states)) in enumerate(
+            zip(nights, own, skies, strict=True)
+        ):
+            before = trusted[place - 1] if joined[place] else []
+            after = trusted[place + 1] if joined[place + 1] else []
+            offset_min = geometry.clock_offset_min
+            counted = count(states, self.task, self.thresholds, before, after, offset_min)
+            yield self._night(night, counted, geometry, results, covers)
 
     def _night(
         self,
         night: ScannedNight,
         counted: Count,
         geometry: Geometry,
-        results: Mapping[ScannedFrame, tuple[Verdict, Appearance]],
+        results: Results,
+        cloud_covers: list[float | None],
     ) -> Night:
         frames, source = night.frames, night.frames[0].source
         assert night.date
@@ -195,7 +212,7 @@ class _Camera:
             model_sha256=self.model_sha256,
             thresholds=self.thresholds,
             geometry=geometry,
-            statistics=night_statistics(counted, self.task),
+            statistics=night_statistics(counted, self.task, counted.clock_offset_min),
             events=[
                 measure(
                     event, counted, self.task, geometry, self.emission_height_km, bits, pixels_at
@@ -203,7 +220,7 @@ class _Camera:
                 for event in counted.starting_events(source.place_deg)
             ],
             _frames=frames_dataset(
-                [(frame, *results[frame]) for frame in frames], counted, self.task
+                [(frame, *results[frame]) for frame in frames], cloud_covers, counted, self.task
             ),
             _counted=counted,
         )

@@ -13,7 +13,10 @@ from classifier.tasks import Task, Verdict
 
 
 def frames_dataset(
-    rows: Sequence[tuple[ScannedFrame, Verdict, Appearance]], counted: Count, task: Task
+    rows: Sequence[tuple[ScannedFrame, Verdict, Appearance]],
+    cloud_covers: Sequence[float | None],
+    counted: Count,
+    task: Task,
 ) -> xr.Dataset:
     """Return a variable for each column of `export frames`, with probabilities and keograms."""
     frames, verdicts, looks = zip(*rows, strict=True)
@@ -24,6 +27,7 @@ def frames_dataset(
         {
             "label": ("time", timeline.labels),
             "sky": ("time", timeline.skies),
+            "cloud_cover": ("time", np.array(cloud_covers, float)),
             "confidence": ("time", [verdict.confidence for verdict in verdicts]),
             "probability": (("time", "class"), [[*v.probabilities.values()] for v in verdicts]),
             "event_probability": (

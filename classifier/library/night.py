@@ -16,7 +16,7 @@ from classifier.nights.statistics import NightStatistics, occurrence
 from classifier.nights.time_axis import shown_skies
 from classifier.nights.wording import result_line
 from classifier.pipeline.count import Count, NightEvent
-from classifier.pipeline.survey import Geometry
+from classifier.pipeline.geometry import Geometry
 from classifier.tasks import Thresholds
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Night:
         task: "bubbles" or "aurora".
         statistics: Its frames and hours, also by sky state and by class.
         events: The events that start in it.
-        geometry: Where the sky's disc was found, and the lens if north was given.
+        geometry: The sky's `disc`, the `compass` (lens, source, error) and `clock_offset_min`.
         thresholds, model_sha256: The counting rules and the model that gave these numbers.
         simulated: Whether its frames come from `nightglow simulate`.
 
@@ -104,6 +104,12 @@ class Night:
         totals = ("usable_hours", "event_hours", "occurrence")
         about = {name: getattr(self, name) for name in (*named, *totals)} | asdict(self.thresholds)
         about |= {"night": self.date.isoformat(), "simulated": int(self.simulated)}
+        compass = self.geometry.compass
+        about |= {
+            "geometry": compass and str(compass),
+            "geometry_source": compass and compass.source.value,
+        }
+        about |= {"clock_offset_min": self.geometry.clock_offset_min}
         # netCDF has no attribute for a missing value.
         known = {name: value for name, value in about.items() if value is not None}
         return self._frames.copy(deep=True).assign_attrs(known)

@@ -16,23 +16,24 @@ WIDTH_PX = 1440
 SAMPLE_SHARE, SAMPLE_MIN_S = 0.01, 60
 
 
-def zenith_cuts(grey: Array, lens: Lens) -> Array:
+def zenith_cuts(grey: Array, lens: Lens, reach_deg: float) -> Array:
     """Return the counts along two lines through the zenith, with the shape (2, CUT_PX).
 
-    The first line runs from north to south, and the second from east to west.
+    The first line runs from north to south, and the second from east to west. Each reaches
+    `reach_deg` from the zenith.
     """
-    lines = ndimage.map_coordinates(grey, _cut_pixels(lens), order=1, mode="nearest")
+    lines = ndimage.map_coordinates(grey, _cut_pixels(lens, reach_deg), order=1, mode="nearest")
     # The median of three neighbouring lines keeps stars from leaving streaks.
     return np.asarray(np.sort(lines, axis=0)[1])
 
 
 @lru_cache(maxsize=2)
-def _cut_pixels(lens: Lens) -> Array:
+def _cut_pixels(lens: Lens, reach_deg: float) -> Array:
     """Return the rows and columns to sample, each with the shape (3 lines, 2 cuts, CUT_PX)."""
     along = 1 - (2 * np.arange(CUT_PX) + 1) / CUT_PX
     aside = np.array([-1j, 0, 1j])[:, None, None] * 3 / CUT_PX
     places = (along + aside) * np.array([1, 1j])[:, None]  # north + i east
-    x_px, y_px = lens.pixels(np.abs(places) * np.radians(lens.half_angle_deg), np.angle(places))
+    x_px, y_px = lens.pixels(np.abs(places) * np.radians(reach_deg), np.angle(places))
     return np.stack([y_px - 0.5, x_px - 0.5])
 
 

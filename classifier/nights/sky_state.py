@@ -15,11 +15,19 @@ class Sky(StrEnum):
 
 
 def sky_state(
-    label: str, corrupt: bool, heavens: SunAndMoon, thresholds: Thresholds, task: Task
+    label: str,
+    corrupt: bool,
+    heavens: SunAndMoon,
+    thresholds: Thresholds,
+    task: Task,
+    cloud_cover: float | None = None,
+    moonlit: bool = False,
 ) -> Sky:
     """Return a frame's sky state.
 
     It is the first that applies of corrupt, twilight, moon and cloud, and otherwise usable.
+    The label says whether there is cloud only where `cloud_cover` is not known. A frame that
+    is `moonlit` counts as if it had one of the task's Moon classes.
     """
     if corrupt:
         return Sky.CORRUPT
@@ -27,6 +35,8 @@ def sky_state(
         return Sky.TWILIGHT
     lit_limit = thresholds.moon_lit_fraction
     too_bright = lit_limit is not None and heavens.moon_lit_fraction > lit_limit
-    if label in task.moon_classes or (too_bright and heavens.moon_altitude_deg > 0):
+    if moonlit or label in task.moon_classes or (too_bright and heavens.moon_altitude_deg > 0):
         return Sky.MOON
-    return Sky.CLOUD if label in task.cloud_classes else Sky.USABLE
+    if cloud_cover is None:
+        return Sky.CLOUD if label in task.cloud_classes else Sky.USABLE
+    return Sky.CLOUD if cloud_cover > thresholds.cloud_cover_limit else Sky.USABLE

@@ -23,6 +23,7 @@ class NightStatistics:
     usable_class_hours: dict[str, float]
     first_seen_s: float | None
     last_seen_s: float | None
+    clock_offset_min: int  # unless it is 0, the stars doubt the clock, and no time is counted
 
 
 def occurrence(event_hours: float, usable_hours: float) -> float | None:
@@ -33,7 +34,9 @@ def occurrence(event_hours: float, usable_hours: float) -> float | None:
     return event_hours / usable_hours if usable_hours else None
 
 
-def night_statistics(counted: CountedFrames, task: Task) -> NightStatistics:
+def night_statistics(
+    counted: CountedFrames, task: Task, clock_offset_min: int = 0
+) -> NightStatistics:
     """Add up a night's own time, even where its events reach into the nights beside it."""
     timeline, inside = counted.timeline, counted.in_event
 
@@ -46,7 +49,7 @@ def night_statistics(counted: CountedFrames, task: Task) -> NightStatistics:
     seen_s = timeline.times_s[inside & np.isin(timeline.labels, list(task.event_classes))].tolist()
     return NightStatistics(
         frames=len(timeline.times_s),
-        sample_frames=int(timeline.samples.sum()),
+        sample_frames=0 if clock_offset_min else int(timeline.samples.sum()),
         recorded_hours=hours(slice(None)),
         usable_hours=hours(counted.countable),
         too_short_hours=hours(timeline.usable & ~counted.countable),
@@ -56,4 +59,5 @@ def night_statistics(counted: CountedFrames, task: Task) -> NightStatistics:
         usable_class_hours=by_class(counted.countable),
         first_seen_s=min(seen_s, default=None),
         last_seen_s=max(seen_s, default=None),
+        clock_offset_min=clock_offset_min,
     )

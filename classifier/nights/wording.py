@@ -18,6 +18,8 @@ class Totals(Protocol):
     def too_short_hours(self) -> float: ...
     @property
     def event_hours(self) -> float: ...
+    @property
+    def clock_offset_min(self) -> int: ...
 
 
 def percent(share: float) -> str:
@@ -35,9 +37,19 @@ def camera_name(instrument: str, filter_name: str) -> str:
     return f"{instrument} {filter_name}{' nm' if filter_name[-1:].isdigit() else ''}".strip()
 
 
+def clock_doubt(offset_min: int) -> str:
+    """Say what the stars show of a clock to whose times they would add these minutes."""
+    return (
+        f"the stars show that the times are {abs(offset_min) / 60:g} h too "
+        f"{'early' if offset_min > 0 else 'late'}, or that the longitude is wrong"
+    )
+
+
 def result_line(summary: Totals) -> str:
     """Say in one line what a night has, and what of it could not be counted."""
     frames = f"{summary.frames} frame{'' if summary.frames == 1 else 's'}"
+    if summary.clock_offset_min:
+        return f"{frames}, not counted: {clock_doubt(summary.clock_offset_min)}"
     if summary.sample_frames == summary.frames:
         return f"{frames}, samples only: they cover no time, so occurrence is unknown"
     share = occurrence(summary.event_hours, summary.usable_hours)

@@ -9,9 +9,9 @@ from classifier.models.explanation import Explanation
 from classifier.models.interface import Model
 from classifier.nights.keogram import zenith_cuts
 from classifier.pipeline.exposure import Exposure, sky_of
+from classifier.pipeline.geometry import Geometry
 from classifier.pipeline.pixels import with_pixels
 from classifier.pipeline.scan import ScannedFrame
-from classifier.pipeline.survey import Geometry
 from classifier.sky import previews
 from classifier.sky.lens import Lens
 from classifier.sky.quality import is_corrupt
@@ -25,6 +25,8 @@ class Appearance:
     corrupt: bool
     cuts: Array  # (2, CUT_PX): its column in each of the two keograms
     preview: bytes  # a small JPEG; empty unless it was asked for
+    starlight: Array | None  # see `Sightlines.starlight`; None if the camera has shown no stars
+    shows_moon: bool  # as far as is known
 
 
 def classify(exposures: Iterable[Exposure], model: Model) -> Iterator[tuple[Verdict, Explanation]]:
@@ -47,15 +49,24 @@ def classify(exposures: Iterable[Exposure], model: Model) -> Iterator[tuple[Verd
 
 
 def appearance(exposure: Exposure, with_preview: bool = False) -> Appearance:
-    """Check a frame's quality, and take from it what keograms and previews need."""
-    grey, sky, lens = exposure.grey, exposure.geometry.sky, exposure.geometry.lens
-    small, small_sky = previews.reduced(grey), sky.scaled(1 / previews.reduction(grey.shape))
+    """Check a frame's quality, and take from it what keograms, previews and cloud cover need."""
+    grey, geometry, time_s = exposure.grey, exposure.geometry, exposure.time_s
+    small, sky, stars = previews.reduced(grey), geometry.sky, geometry.calibration
     # Without a compass, the keograms are cut along the picture's axes.
-    compass = (lens.north_deg, lens.mirrored) if lens else (0.0, False)
+    lens, reach_deg = Lens(sky), 90.0
+    if geometry.lens:
+        lens, cut_deg = geometry.lens, geometry.horizon_cut_deg
+        reach_deg = min(lens.half_angle_deg, 90 - cut_deg if cut_deg else 180)
+    starlight, shows_moon = None, False
+    if stars and time_s is not None:
+        starlight = stars.sightlines.starlight(grey, time_s)
+        shows_moon = stars.sightlines.shows_moon(grey, time_s)
     return Appearance(
         is_corrupt(grey, sky),
-        zenith_cuts(small, Lens(small_sky, 90, *compass)),
+        zenith_cuts(small, lens.scaled(1 / previews.reduction(grey.shape)), reach_deg),
         previews.preview(exposure.pixels, small, sky) if with_preview else b"",
+        starlight,
+        shows_moon,
     )
 
 
@@ -67,7 +78,8 @@ def classify_scanned(
 
     def exposures() -> Iterator[Exposure]:
         for frame, pixels in with_pixels(geometries):
-            exposure = Exposure(pixels, geometries[frame], frame.moon_altitude_deg)
+            time_s = frame.time_utc.timestamp() if frame.time_utc else None
+            exposure = Exposure(pixels, geometries[frame], frame.moon_altitude_deg, time_s)
             seen.append((frame, appearance(exposure)))
             yield exposure
 

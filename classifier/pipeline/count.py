@@ -14,8 +14,9 @@ import numpy as np
 from classifier.common.arrays import Array
 from classifier.nights.calendar import night_start
 from classifier.nights.counting import CountedFrames, count_frames
+from classifier.nights.moonlight import MoonFrame, moonlit
 from classifier.nights.sky_state import sky_state
-from classifier.pipeline.survey import Geometry
+from classifier.pipeline.geometry import Geometry
 from classifier.sky.ephemeris import SunAndMoon, hours_since_sunset
 from classifier.tasks import OR, Task, Thresholds
 
@@ -30,6 +31,8 @@ class ClassifiedFrame(NamedTuple):
     predicted: str
     corrupt: bool
     sun_and_moon: SunAndMoon
+    cloud_cover: float | None = None
+    shows_moon: bool = False
     human_label: str | None = None  # a class, several joined by OR, or `unsure`
     probabilities: Mapping[str, float] | None = None  # needed where that label is several classes
 
@@ -75,6 +78,7 @@ class NightEvent:
 @dataclass(frozen=True)
 class Count(CountedFrames):
     reviewed: Array  # marks the frames whose label is a person's
+    clock_offset_min: int  # see `Geometry.clock_offset_min`
 
     def starting_events(self, place_deg: tuple[float, float]) -> list[NightEvent]:
         """Return the events that start in this night. One may end in the next."""
@@ -93,18 +97,43 @@ class Count(CountedFrames):
 
 
 def frame_states(
-    frames: Iterable[ClassifiedFrame], task: Task, thresholds: Thresholds
+    frames: Sequence[ClassifiedFrame], task: Task, thresholds: Thresholds
 ) -> list[FrameState]:
-    """Settle each frame's label and sky state. A person's label outranks the prediction."""
+    """Settle the label and sky state of each of a night's frames, which are in time order.
+
+    A person outranks both the model and what was measured.
+    """
+    labelled = [
+        MoonFrame(
+            frame.time.timestamp(),
+            _label(frame, task),
+            frame.sun_and_moon.moon_altitude_deg,
+            frame.shows_moon,
+            frame.corrupt,
+        )
+        for frame in frames
+    ]
     states = []
-    for frame in frames:
-        said = frame.human_label or ""
-        if OR in said and frame.probabilities:  # the model chooses among the person's classes
-            said = max(said.split(OR), key=frame.probabilities.__getitem__)
-        label = said if said in task.classes else frame.predicted
-        sky = sky_state(label, frame.corrupt, frame.sun_and_moon, thresholds, task)
-        states.append(FrameState(frame.time.timestamp(), label, sky.value, said in task.classes))
+    for frame, own, lit in zip(frames, labelled, moonlit(labelled, task), strict=True):
+        said = [name for name in (frame.human_label or "").split(OR) if name in task.classes]
+        cover = None if _settles(said, task.cloud_classes) else frame.cloud_cover
+        lit = lit and not _settles(said, task.moon_classes)
+        heavens = frame.sun_and_moon
+        sky = sky_state(own.label, frame.corrupt, heavens, thresholds, task, cover, lit)
+        states.append(FrameState(own.time_s, own.label, sky.value, own.label in said))
     return states
+
+
+def _label(frame: ClassifiedFrame, task: Task) -> str:
+    said = frame.human_label or ""
+    if OR in said and frame.probabilities:  # the model chooses among the person's classes
+        said = max(said.split(OR), key=frame.probabilities.__getitem__)
+    return said if said in task.classes else frame.predicted
+
+
+def _settles(said: list[str], classes: frozenset[str]) -> bool:
+    """Whether a person has said yes or no to these classes. "cloudy or no-aurora" has not."""
+    return len({name in classes for name in said}) == 1
 
 
 def count(
@@ -113,15 +142,19 @@ def count(
     thresholds: Thresholds,
     before: Sequence[FrameState] = (),
     after: Sequence[FrameState] = (),
+    clock_offset_min: int = 0,
 ) -> Count:
     """Count a night's frames, which are in time order.
 
     `before` and `after` are the nights beside it, if the camera ran through `noon_window`.
+    While its clock is in doubt, a night's frames cover no time.
     """
+    if clock_offset_min:
+        before, after, thresholds = (), (), replace(thresholds, longest_cadence_min=0)
     times_s, labels, skies, reviewed = map(np.array, zip(*before, *night, *after, strict=True))
     own = slice(len(before), len(before) + len(night))
     together = count_frames(times_s, labels, skies, task, thresholds)
-    return Count(**vars(together[own]), reviewed=reviewed[own])
+    return Count(**vars(together[own]), reviewed=reviewed[own], clock_offset_min=clock_offset_min)
 
 
 def noon_window(later_night: date, longitude_deg: float) -> tuple[datetime, datetime]:
@@ -143,7 +176,7 @@ def measure(
 
     `bits` is each counted frame's depth. `pixels_at` loads the frames at those places in the night.
     """
-    if not (task.drifts and geometry.lens):
+    if not (task.drifts and (compass := geometry.compass)):
         return event
     from classifier.bubbles import physics  # slow to import
 
@@ -153,7 +186,8 @@ def measure(
     showing = np.flatnonzero(during & np.isin(timeline.labels, list(task.event_classes)))
     chosen = showing[physics.frames_to_measure(timeline.times_s[showing])].tolist()
     pictures = ((time.timestamp(), pixels) for time, pixels in pixels_at(chosen))
-    found = physics.measure(pictures, geometry.lens, height_km, geometry.horizon_cut_deg)
+    cut_deg, error_deg = geometry.horizon_cut_deg, compass.error_deg or 0
+    found = physics.measure(pictures, compass.lens, height_km, cut_deg, error_deg)
     # An 8-bit picture has been through some curve, so its depths are not the sky's.
     linear = all(bits[place] > 8 for place in showing.tolist())
     return replace(event, **vars(found if linear else replace(found, depth=None)))

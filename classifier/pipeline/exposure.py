@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from classifier.common.arrays import Array
-from classifier.pipeline.survey import Geometry
+from classifier.pipeline.geometry import Geometry
 from classifier.sky.contrast import to_grey
 from classifier.sky.disc import Disc
 from classifier.sky.horizon import above_horizon
@@ -17,6 +17,7 @@ class Exposure:
     pixels: Array
     geometry: Geometry
     moon_altitude_deg: float | None = None  # None: the time or the place is unknown
+    time_s: float | None = None  # Unix time; without it the stars are not measured
 
     @cached_property
     def grey(self) -> Array:

@@ -92,6 +92,13 @@ class ScannedNight:
     frames: list[ScannedFrame]  # in time order, with one copy of each exposure
     copies: list[ScannedFrame] = field(default_factory=list)  # the others
 
+    def of_each_size(self) -> list[list[ScannedFrame]]:
+        """Group its frames and copies by their size, each group in time order."""
+        groups: dict[tuple[int, int], list[ScannedFrame]] = defaultdict(list)
+        for frame in (*self.frames, *self.copies):
+            groups[frame.height_px, frame.width_px].append(frame)
+        return [sorted(g, key=lambda f: f.time) if self.date else g for g in groups.values()]
+
 
 def scan(
     files: Iterable[FoundFile],

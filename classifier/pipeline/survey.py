@@ -1,70 +1,60 @@
-"""The second stage: from a sample of a night's frames to the geometry of its sky."""
+"""The second stage: from a sample of each night's frames to the geometry of its sky."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TypeAlias, TypeVar
 
 from classifier.common.arrays import Array
-from classifier.common.errors import InputError
+from classifier.pipeline.geometry import Geometry, Optics, geometry_of
 from classifier.pipeline.pixels import with_pixels
-from classifier.pipeline.scan import ScannedFrame, ScannedNight
+from classifier.pipeline.scan import ScannedFrame, ScannedNight, camera_of
 from classifier.sky.disc import Disc
 from classifier.sky.disc_finding import find_disc
-from classifier.sky.horizon import sky_share
 from classifier.sky.lens import Lens
+from classifier.sky.stars import history
+from classifier.sky.stars.fit import SampleFrame, StarFit, fit_stars
 
 SAMPLE_FRAMES = 12
 # Deeper or larger frames beat their previews even if this share of them is all that there is.
 NEARLY_ALL = 0.9
 
 Size: TypeAlias = tuple[int, int]  # height and width in pixels
+Sample: TypeAlias = list[ScannedFrame]
+Progress: TypeAlias = Callable[[Sequence[Sample]], Iterable[Sample]]
 Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
-class Optics:
-    """What a person has said about how a camera looks at the sky."""
-
-    disc: Disc | None = None  # None: it is found in the frames
-    north_deg: float | None = None  # clockwise from the top; None: there is no compass
-    mirrored: bool = False
-    half_angle_deg: float = 90.0
-    horizon_cut_deg: float = 0.0
-
-    def check(self) -> None:
-        """Raise InputError for values that the set-up page would refuse too."""
-        if self.mirrored and self.north_deg is None:
-            raise InputError("A mirror means nothing without north.")
-        if not (30 <= self.half_angle_deg <= 110 and 0 <= self.horizon_cut_deg <= 50):
-            raise InputError(
-                "The half-angle is from 30 to 110°, and the horizon cut from 0 to 50°."
-            )
-
-
-@dataclass(frozen=True)
-class Geometry:
-    """Where the sky lies in a night's frames. The later stages need nothing else of the camera."""
+class Findings:
+    """What a night's own frames show. `history.calibration_at` adds the nights around it."""
 
     disc: Disc
-    sky_share: float = 1.0  # of the disc's radius, above the horizon cut
-    lens: Lens | None = None  # None: nothing says where north is
-    horizon_cut_deg: float = 0.0
-
-    @property
-    def sky(self) -> Disc:
-        """The part of the disc that lies above the horizon cut."""
-        return self.disc.inner(self.sky_share)
+    fit: StarFit | None
 
 
-def survey(sample: Iterable[Array], optics: Optics) -> Geometry:
-    """Find the geometry from the pixels of `sample_of` a night. They are read only if needed."""
-    disc = optics.disc or find_disc(sample)
-    lens = None
-    if optics.north_deg is not None:
-        lens = Lens(disc, optics.half_angle_deg, optics.north_deg, optics.mirrored)
-    share = sky_share(optics.half_angle_deg, optics.horizon_cut_deg)
-    return Geometry(disc, share, lens, optics.horizon_cut_deg)
+def survey(
+    sample: Iterable[tuple[datetime, Array]],
+    place_deg: tuple[float, float],
+    disc: Disc | None = None,
+    earlier: Sequence[Lens] = (),
+    blind: bool = True,
+) -> Findings:
+    """Find the disc, unless it is given, and fit the stars in `sample_of` a night's frames.
+
+    The `earlier` lenses are tried first. `blind` is false if a search without them has failed.
+    """
+    kept: list[SampleFrame] = []
+
+    def keeping() -> Iterator[Array]:  # so that only one large frame is in memory at a time
+        for time, pixels in sample:
+            kept.append(SampleFrame.of(time.timestamp(), pixels))
+            yield pixels
+
+    found = find_disc(keeping())
+    kept.sort(key=lambda frame: frame.time_s)
+    return Findings(disc or found, fit_stars(kept, disc or found, place_deg, earlier, blind))
 
 
 def sample_of(frames: Sequence[Item]) -> list[Item]:
@@ -87,14 +77,61 @@ def usual_size(kinds: Iterable[tuple[int, int, int, int]]) -> Size:
     return max(common, key=lambda size: (deepest[size], size))
 
 
-def survey_each_size(night: ScannedNight, optics: Optics) -> dict[ScannedFrame, Geometry]:
-    """Survey a scanned night, and return the geometry for every frame and copy in it."""
-    geometries = {}
-    for size in dict.fromkeys(map(size_of, night.frames)):
-        sample = sample_of([frame for frame in night.frames if size_of(frame) == size])
-        geometries[size] = survey((pixels for _, pixels in with_pixels(sample)), optics)
-    return {frame: geometries[size_of(frame)] for frame in (*night.frames, *night.copies)}
+def survey_nights(
+    nights: Iterable[ScannedNight],
+    optics: Optics,
+    stars: bool = True,
+    progress: Progress = iter,
+) -> dict[ScannedFrame, Geometry]:
+    """Survey scanned nights, and return the geometry for every frame and copy in them.
+
+    Without `stars`, or without a time and a place, only the disc is found.
+    """
+    groups: dict[object, list[list[ScannedFrame]]] = defaultdict(list)
+    copies: set[ScannedFrame] = set()
+    for night in nights:
+        source = night.frames[0].source
+        starry = stars and bool(night.frames[0].sun_and_moon) and not source.contents.dark
+        copies.update(night.copies)
+        for frames in night.of_each_size():
+            groups[starry and (camera_of(source), size_of(frames[0]))].append(frames)
+    geometries: dict[ScannedFrame, Geometry] = {}
+    for starry_camera, group in groups.items():
+        samples = [sample_of([frame for frame in own if frame not in copies]) for own in group]
+        found = (_with_stars if starry_camera else _discs_only)(samples, optics, progress)
+        for frames, geometry in zip(group, found, strict=True):
+            geometries |= dict.fromkeys(frames, geometry)
+    return geometries
 
 
 def size_of(frame: ScannedFrame) -> Size:
     return frame.height_px, frame.width_px
+
+
+def _discs_only(samples: list[Sample], optics: Optics, progress: Progress) -> Iterator[Geometry]:
+    for sample in progress(samples):
+        yield geometry_of(optics.disc or find_disc(p for _, p in with_pixels(sample)), optics)
+
+
+def _with_stars(samples: list[Sample], optics: Optics, progress: Progress) -> Iterator[Geometry]:
+    """Survey one camera's nights in order, and then give the unsolved ones the later lenses."""
+    place_deg = samples[0][0].source.place_deg
+    assert place_deg
+    fits: list[StarFit | None] = [None] * len(samples)
+    discs, tried = [], []
+
+    def surveyed(place: int, lenses: list[Lens], blind: bool) -> Disc:
+        pixels = ((frame.time, pixels) for frame, pixels in with_pixels(samples[place]))
+        findings = survey(pixels, place_deg, optics.disc, lenses, blind)
+        fits[place] = findings.fit
+        return findings.disc
+
+    for place, _ in enumerate(progress(samples)):
+        tried.append(history.lenses_to_try(fits, place))
+        discs.append(surveyed(place, tried[place], blind=True))
+    for place in reversed(range(len(samples))):
+        untried = [] if fits[place] else history.lenses_to_try(fits, place)
+        if untried := [lens for lens in untried if lens not in tried[place]]:
+            surveyed(place, untried, blind=False)
+    for place, disc in enumerate(discs):
+        yield geometry_of(disc, optics, history.calibration_at(fits, place, place_deg))

@@ -7,7 +7,7 @@ from scipy import ndimage
 from classifier.common.arrays import Array
 from classifier.simulation.textures import Texture, any_direction, log_uniform, sigmoid
 from classifier.sky.disc import Disc
-from classifier.sky.lens import Lens
+from classifier.sky.lens import Lens, unit_vectors
 
 FULL_SCALE_COUNTS = 65535
 
@@ -102,11 +102,3 @@ class SimulatedCamera:
                 x_px, y_px = self.lens.pixels(zenith_rad, np.array([quarter * np.pi / 2]))
                 draw.text((x_px[0], y_px[0]), letter, fill=200, font=font, anchor="mm")
         return np.asarray(page, dtype=np.float32) / 255
-
-
-def unit_vectors(zenith_rad: Array, azimuth_rad: Array) -> Array:
-    """Return unit vectors of shape (..., 3), whose components are east, north and up."""
-    sine = np.sin(zenith_rad)
-    return np.stack(
-        [sine * np.sin(azimuth_rad), sine * np.cos(azimuth_rad), np.cos(zenith_rad)], -1
-    )

@@ -1,5 +1,8 @@
 """Simulates what turns overhead through the night: the stars, the Milky Way and the Moon."""
 
+from datetime import datetime
+
+import erfa
 import numpy as np
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
@@ -7,8 +10,10 @@ from scipy.spatial.transform import Rotation
 from classifier.common.arrays import Array
 from classifier.simulation.camera import SimulatedCamera
 from classifier.simulation.textures import Texture, log_uniform
+from classifier.sky.stars.catalogue import catalogue, moon_ray, sky_to_ground
 
 TURN_RAD_PER_HOUR = np.radians(15.04)
+REAL_STAR_RADIANCE = 1.8  # at magnitude 0; it makes real stars as bright as the invented ones
 
 
 class Heavens:
@@ -42,6 +47,17 @@ class Heavens:
         )
         self.moon_size_rad = rng.uniform(0.02, 0.07)
         self.aureole_rad = rng.uniform(0.08, 0.35)
+
+    def set_to(self, dusk: datetime, place_deg: tuple[float, float]) -> None:
+        """Replace the invented stars and Moon by the real ones, for a night that starts then."""
+        to_ground = sky_to_ground(dusk.timestamp(), place_deg)
+        galaxy_to_equator = erfa.s2c(*erfa.g2icrs([0, np.pi / 2, 0], [0, 0, np.pi / 2])).T
+        self.galaxy_to_sky = Rotation.from_matrix(to_ground @ galaxy_to_equator)
+        directions, flux, _ = catalogue()
+        self.stars, self.star_flux = directions @ galaxy_to_equator, REAL_STAR_RADIANCE * flux
+        latitude_rad = np.radians(place_deg[0])
+        self.pole = np.array([0, np.cos(latitude_rad), np.sin(latitude_rad)])
+        self.moon = moon_ray(dusk.timestamp(), place_deg)
 
     def radiance(self, hours: float) -> Array:
         galaxy_to_sky = self._turn(hours) * self.galaxy_to_sky

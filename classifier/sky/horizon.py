@@ -6,11 +6,6 @@ from classifier.common.arrays import Array
 from classifier.sky.disc import Disc
 
 
-def sky_share(half_angle_deg: float, horizon_cut_deg: float) -> float:
-    """Return the share of an equidistant disc's radius that lies above the horizon cut."""
-    return min(1.0, (90 - horizon_cut_deg) / half_angle_deg) if horizon_cut_deg else 1.0
-
-
 def above_horizon(grey: Array, disc: Disc, share: float) -> tuple[Array, Disc]:
     """Darken a frame beyond `share` of its disc's radius, and return it with the smaller disc.
 

@@ -35,6 +35,7 @@ class Thresholds:
     bridge_min: float  # an event continues across a break of up to this many minutes
     shortest_event_min: float
     longest_cadence_min: float  # frames further apart than this are samples, and cover no time
+    cloud_cover_limit: float = 0.4  # where the stars measure more than this, the sky is `cloud`
 
 
 @dataclass(frozen=True)

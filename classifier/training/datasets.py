@@ -10,9 +10,10 @@ import numpy as np
 from classifier.common.arrays import Array, stack_on_disk
 from classifier.models.seen_nights import SeenNights, record_nights
 from classifier.pipeline.exposure import Exposure, sky_of
-from classifier.pipeline.survey import Geometry, Optics, survey
+from classifier.pipeline.geometry import Geometry
 from classifier.readers import RawFrame, UnreadableFileError, read_frames
 from classifier.sky.disc import Disc
+from classifier.sky.disc_finding import find_disc
 from classifier.tasks import OR, Task
 from classifier.training.label_tables import DataError
 
@@ -47,7 +48,7 @@ class LabelledFrame:
 
     def exposure(self) -> Exposure:
         pixels = self.read().pixels
-        geometry = Geometry(self.disc, self.sky_share) if self.disc else survey([pixels], Optics())
+        geometry = Geometry(self.disc or find_disc([pixels]), self.sky_share)
         return Exposure(pixels, geometry, self.moon_altitude_deg)
 
     def sky(self) -> tuple[Array, Disc]:

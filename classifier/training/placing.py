@@ -8,9 +8,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from classifier.pipeline.answers import Answers
+from classifier.pipeline.geometry import Optics
 from classifier.pipeline.local_files import FoundFile, as_text
-from classifier.pipeline.scan import ScannedFrame, night_dates, nights_in, scan
-from classifier.pipeline.survey import Geometry, Optics, survey_each_size
+from classifier.pipeline.scan import night_dates, nights_in, scan
+from classifier.pipeline.survey import survey_nights
 from classifier.readers.names import parse_name
 from classifier.training.datasets import LabelledFrame
 from classifier.training.label_tables import DataError
@@ -47,10 +48,8 @@ def placed(
         )
     scanned = [by_place[frame.path, frame.index] for frame in frames]
     labelled = set(scanned)
-    geometries: dict[ScannedFrame, Geometry] = {}
-    for night in nights_in(files):
-        if not labelled.isdisjoint([*night.frames, *night.copies]):
-            geometries |= survey_each_size(night, Optics())
+    nights = [n for n in nights_in(files) if not labelled.isdisjoint([*n.frames, *n.copies])]
+    geometries = survey_nights(nights, Optics(), stars=False)  # a model needs only the disc
     # Stations share a night's name on purpose, because neighbours see the same sky.
     dated = [frame for frame in scanned if frame.clock_time]
     dates = dict(zip(dated, map(str, night_dates(dated)), strict=True))

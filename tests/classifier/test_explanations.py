@@ -11,7 +11,7 @@ from classifier.models import inference
 from classifier.models.interface import load_model
 from classifier.pipeline.classify import classify
 from classifier.pipeline.exposure import Exposure
-from classifier.pipeline.survey import Geometry
+from classifier.pipeline.geometry import Geometry
 from classifier.sky.contrast import to_grey
 from classifier.starters import starter_path
 from classifier.tasks.registry import TASKS

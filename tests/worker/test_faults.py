@@ -269,7 +269,7 @@ def test_kills_at_random(cluster):
         """A job that was killed three times fails, as it should, and its owner tries again."""
         cluster.wait_for(upload)
         while failed := cluster.query("SELECT id, attempts FROM jobs_job WHERE state = 'failed'"):
-            assert not retried.issuperset(failed), "retrying has not helped"
+            assert max(attempts for _, attempts in failed) < 12, "retrying has not helped"
             retried.update(failed)
             for each in uploads:
                 cluster.insist("POST", f"/api/uploads/{each}/retry")

@@ -5,7 +5,7 @@ It decodes nothing, so a page can do it the moment that a person changes a label
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from django.db import transaction
 
@@ -29,6 +29,8 @@ from webapp.storage.database import update_rows
 COUNTED = ("label", "sky", "reviewed", "covered_s")
 PHYSICS = ("drift_m_s", "drift_error_m_s", "drift_series", "depth", "width_km")
 
+Predicted: TypeAlias = Mapping[int, tuple[str, float | None]]  # label and cloud cover by frame id
+
 
 @dataclass(frozen=True)
 class NightCount(Count):
@@ -39,14 +41,17 @@ class NightCount(Count):
         return self.starting_events(self.night.camera.place_deg)
 
 
-def count(night: Night, predicted: Mapping[int, str] | None = None) -> NightCount | None:
+def count(night: Night, predicted: Predicted | None = None) -> NightCount | None:
     """Count the predictions on its frames, or others by frame id. Return None without any."""
     rows, own = _frame_states(night, predicted)
     if not rows:
         return None
-    beside = (night.adjoining(-1), night.adjoining(1))
-    before, after = (_frame_states(other)[1] if other else [] for other in beside)
-    counted = pipeline.count(own, night.camera.task, night.setup().thresholds, before, after)
+    before, after = (
+        _frame_states(other)[1] if other and not other.geometry.clock_offset_min else []
+        for other in (night.adjoining(-1), night.adjoining(1))
+    )
+    rules = night.camera.task, night.setup().thresholds
+    counted = pipeline.count(own, *rules, before, after, night.geometry.clock_offset_min)
     return NightCount(**vars(counted), night=night, rows=rows)
 
 
@@ -56,7 +61,7 @@ def save(
     """Save the count, with the night locked. An event that `measured` has keeps its physics."""
     night, timeline, task = counted.night, counted.timeline, counted.night.camera.task
     setup = night.setup()
-    statistics = asdict(night_statistics(counted, task))
+    statistics = asdict(night_statistics(counted, task, counted.clock_offset_min))
     for name in ("first_seen", "last_seen"):
         seen_s = statistics.pop(f"{name}_s")
         statistics[name] = None if seen_s is None else utc(seen_s)
@@ -87,20 +92,24 @@ def recount(night_id: int) -> None:
 
 
 def _frame_states(
-    night: Night, predicted: Mapping[int, str] | None = None
+    night: Night, predicted: Predicted | None = None
 ) -> tuple[list[Any], list[FrameState]]:
     """Load the night's classified frames, and return their rows with their states."""
     heavens = ("sun_altitude_deg", "moon_altitude_deg", "moon_lit_fraction")
-    columns = ("id", "time", "bits", "predicted", "corrupt", "review__name", *heavens, *COUNTED)
+    measured = ("bits", "predicted", "cloud_cover", "shows_moon", "corrupt", *heavens)
+    columns = ("id", "time", "review__name", *measured, *COUNTED)
     vague = Prediction.objects.filter(frame__night=night, frame__review__name__contains=OR)
     shares = dict(vague.order_by("pk").values_list("frame", "probabilities"))
     rows, frames = [], []
     for row in night.frames.order_by("time").values_list(*columns, named=True):
-        if label := row.predicted if predicted is None else predicted.get(row.id):
+        stored = row.predicted, row.cloud_cover
+        label, cover = stored if predicted is None else predicted.get(row.id, ("", None))
+        if label:
             above = SunAndMoon(row.sun_altitude_deg, row.moon_altitude_deg, row.moon_lit_fraction)
             human = row.review__name, shares.get(row.id)
             rows.append(row)
-            frames.append(ClassifiedFrame(row.time, label, row.corrupt, above, *human))
+            state = row.corrupt, above, cover, row.shows_moon
+            frames.append(ClassifiedFrame(row.time, label, *state, *human))
     return rows, frame_states(frames, night.camera.task, night.setup().thresholds)
 
 

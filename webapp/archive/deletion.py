@@ -2,12 +2,14 @@
 
 from django.db.models import QuerySet
 
+from webapp.archive import star_history
 from webapp.archive.models import (
     Event,
     Highlight,
     Movie,
     Night,
     NightSummary,
+    NightSurvey,
     NightTally,
     Prediction,
     Reel,
@@ -33,13 +35,15 @@ def delete_if_empty(night: Night) -> None:
     if not night.files_in_doubt().exists():
         delete_night_rows(night)
         return
-    for model in (NightSummary, NightTally, Event, Movie, Reel):
+    star_history.reconsider_around(night)
+    for model in (NightSurvey, NightSummary, NightTally, Event, Movie, Reel):
         model.objects.filter(night=night).delete()
     caught_up = dict.fromkeys(["surveyed_revision", "summarized_revision"], night.revision)
     Night.objects.filter(pk=night.pk).update(awaits_model=False, **caught_up)
 
 
 def delete_night_rows(night: Night) -> None:
+    star_history.reconsider_around(night)
     release_pictures(night)
     delete_reels(night.reels.all())
     Prediction.objects.filter(frame__night=night).delete()

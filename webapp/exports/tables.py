@@ -22,6 +22,8 @@ Nights = QuerySet[Night]
 
 UNUSABLE = [sky.value for sky in Sky if sky != Sky.USABLE]
 THRESHOLDS = ["twilight_sun_altitude_deg", "moon_lit_fraction", "bridge_min", "shortest_event_min"]
+LATER_THRESHOLDS = ["longest_cadence_min", "cloud_cover_limit"]  # an old summary may lack them
+FROM_THE_STARS = ["geometry_source", "geometry_error_deg", "clock_offset_min"]
 
 
 def nights_table(nights: Nights, visible: Nights) -> Table:
@@ -61,17 +63,20 @@ def frames_table(nights: Nights, visible: Nights, reviewed_only: bool = False) -
         "confidence",
         "reviewed",
         *same_name,
-        after=["usable_s", "human_label"],
+        after=["usable_s", "cloud_cover", "human_label"],
     )
     columns = ("source__name", "index", "time", "sky", "label", "confidence", "reviewed")
     for night, first, last in _summarized(nights):
         frames = night.counted_frames().filter(Q(reviewed=True) if reviewed_only else Q())
-        rows = list(frames.values_list(*columns, *same_name, "review__name", named=True))
+        rows = list(
+            frames.values_list(*columns, *same_name, "cloud_cover", "review__name", named=True)
+        )
         for row, usable_s in zip(rows, _usable_seconds(night, rows), strict=True):
             # A person's label has no confidence.
             confidence = None if row.reviewed else row.confidence
             human_label = row.review__name if row.reviewed else None
-            yield [*first, *row[:5], confidence, *row[6:-1], *last, usable_s, human_label]
+            after = usable_s, row.cloud_cover, human_label
+            yield [*first, *row[:5], confidence, *row[6:-2], *last, *after]
 
 
 def events_table(nights: Nights, visible: Nights) -> Table:
@@ -121,17 +126,20 @@ def _summarized(nights: Nights) -> Iterator[tuple[Night, list[object], list[obje
     for night in chosen.order_by(*order):
         camera, summary = night.camera, night.summary
         thresholds = (summary.thresholds[name] for name in THRESHOLDS)
-        longest_cadence_min = summary.thresholds.get("longest_cadence_min")
         yield (
             night,
             [camera.station.code, camera.name, night.date, camera.task_name],
-            [summary.model.sha256[:8], *thresholds, camera.station.simulated, longest_cadence_min],
+            [
+                *(summary.model.sha256[:8], *thresholds, camera.station.simulated),
+                *(summary.thresholds.get(name) for name in LATER_THRESHOLDS),
+                *(getattr(summary, name) for name in FROM_THE_STARS),
+            ],
         )
 
 
 def _header(*columns: str, after: Sequence[str] = ()) -> list[str]:
     """Build a header. Put new columns in `after`, so that released ones keep their positions."""
-    last = ["model", *THRESHOLDS, "simulated", "longest_cadence_min"]
+    last = ["model", *THRESHOLDS, "simulated", *LATER_THRESHOLDS, *FROM_THE_STARS]
     return ["station", "camera", "night", "task", *columns, *last, *after]
 
 

@@ -24,6 +24,7 @@ GROUPS = {
         "bridge_min",
         "shortest_event_min",
         "longest_cadence_min",
+        "cloud_cover_limit",
     ],
     "Time": ["clock_zone", "clock_overrules", "valid_from"],
 }

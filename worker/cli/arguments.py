@@ -45,7 +45,11 @@ def build_parser() -> argparse.ArgumentParser:
     classify = command("classify", "classifying:run", "nothing", "classify every frame in files")
     classify.add_argument("--task", required=True, choices=TASKS)
     classify.add_argument("--model", type=_existing, help="a model file; default: the starter")
-    for scanning in (inspect, classify):
+
+    calibrate = command(
+        "calibrate", "calibrating:run", "nothing", "fit each camera's nights to the stars"
+    )
+    for scanning in (inspect, classify, calibrate):
         _add_files(scanning)
         _add_place(scanning)
         scanning.add_argument(

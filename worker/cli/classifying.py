@@ -5,12 +5,17 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from classifier.models.interface import Model, open_model
+from classifier.nights.wording import clock_doubt
 from classifier.pipeline.classify import classify_scanned
+from classifier.pipeline.geometry import Optics
+from classifier.pipeline.local_nights import skies_of
 from classifier.pipeline.scan import ScannedFile, ScannedFrame, nights_in
-from classifier.pipeline.survey import Geometry, Optics, survey_each_size
+from classifier.pipeline.survey import survey_nights
 from classifier.tasks.registry import TASKS
 from webapp.common.tables import write_csv
 from worker.cli.files import NO_MOON_RULE, Report, scanned_files
+
+SKY_COLUMNS = ("sky", "cloud_cover")
 
 
 def run(options: Namespace) -> int:
@@ -19,19 +24,30 @@ def run(options: Namespace) -> int:
     with scanned_files(options, report) as files:
         if model.task.moon_classes and not all(f.sun_and_moon for g in files for f in g.frames):
             report.note(NO_MOON_RULE)
-        write_csv(_rows(files, model), sys.stdout)
+        write_csv(_rows(files, model, report), sys.stdout)
     return report.status
 
 
-def _rows(files: list[ScannedFile], model: Model) -> Iterator[list[object]]:
+def _rows(files: list[ScannedFile], model: Model, report: Report) -> Iterator[list[object]]:
     shares = (f"p_{name}" for name in model.task.classes)
-    yield ["file", "frame", "time_utc", "label", "confidence", *shares, "corrupt"]
-    geometries: dict[ScannedFrame, Geometry] = {}
-    for night in nights_in(files):
-        geometries |= survey_each_size(night, Optics())
+    yield ["file", "frame", "time_utc", "label", "confidence", *shares, "corrupt", *SKY_COLUMNS]
+    nights = nights_in(files)
+    geometries = survey_nights(nights, Optics())
     in_order = {frame: geometries[frame] for file in files for frame in file.frames}
-    for frame, verdict, looks in classify_scanned(in_order, model):
+    results = {frame: (v, looks) for frame, v, looks in classify_scanned(in_order, model)}
+    skies: dict[ScannedFrame, tuple[str, float | None]] = {}
+    for night in (night for night in nights if night.frames[0].sun_and_moon):
+        for frames in night.of_each_size():
+            geometry = geometries[frames[0]]
+            covers, states = skies_of(frames, geometry, results, model.task, model.task.thresholds)
+            skies |= zip(frames, zip((s.sky for s in states), covers, strict=True), strict=True)
+            if geometry.clock_offset_min:
+                report.note(
+                    f"In the night of {night.date}, {clock_doubt(geometry.clock_offset_min)}."
+                )
+    for frame, (verdict, looks) in results.items():
         yield [
             *(frame.source.found.shown_name, frame.index, frame.time_utc),
             *(verdict.label, verdict.confidence, *verdict.probabilities.values(), looks.corrupt),
+            *skies.get(frame, (None, None)),
         ]

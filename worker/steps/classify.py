@@ -18,6 +18,8 @@ from webapp.storage import blobs
 from webapp.training.models import ModelVersion
 from worker.steps import Save
 
+FLAGS = ("corrupt", "shows_moon")  # of an Appearance, and of a Frame
+
 
 @lru_cache(maxsize=3)
 def loaded_model(sha256: str) -> Model:
@@ -29,14 +31,14 @@ def run(job: Job) -> Save:
     version = ModelVersion.objects.get(job=job)
     frames = night.frames.filter(pk__in=job.items).order_by("time")
     predicted_ids = set(frames.filter(predictions__model=version).values_list("pk", flat=True))
-    loaded, geometry = list(frames), night.surveyed_geometry
+    loaded, geometry = list(frames), night.geometry
     pictures = with_pixels(loaded)
     looks: dict[int, Appearance] = {}
     new_ids: list[int] = []
 
     def unclassified() -> Iterator[Exposure]:
         for frame, pixels in pictures:
-            exposure = Exposure(pixels, geometry, frame.moon_altitude_deg)
+            exposure = Exposure(pixels, geometry, frame.moon_altitude_deg, frame.time.timestamp())
             if frame.reel_id is None:
                 looks[frame.pk] = appearance(exposure, with_preview=True)
             if frame.pk not in predicted_ids:
@@ -68,20 +70,22 @@ def run(job: Job) -> Save:
         if reel:
             reel.save()
             pictured = frames.filter(pk__in=unchanged_ids & looks.keys())
-            pictured.update(reel=reel, corrupt=False)
-            pictured.filter(pk__in=[pk for pk in looks if looks[pk].corrupt]).update(corrupt=True)
+            pictured.update(reel=reel, **dict.fromkeys(FLAGS, False))
+            for flag in FLAGS:
+                flagged_ids = [pk for pk, look in looks.items() if getattr(look, flag)]
+                pictured.filter(pk__in=flagged_ids).update(**{flag: True})
 
     return save
 
 
 def _store_reel(night: Night, looks: dict[int, Appearance]) -> Reel:
-    cuts = np.stack([look.cuts for look in looks.values()])
+    arrays = {"frame_ids": np.array([*looks]), "cuts": np.stack([v.cuts for v in looks.values()])}
+    if starlight := [look.starlight for look in looks.values() if look.starlight is not None]:
+        arrays["starlight"] = np.stack(starlight)
     jpegs = {frame_id: look.preview for frame_id, look in looks.items()}
     return Reel(
         night=night,
-        cuts=blobs.store_bytes(
-            safetensors.numpy.save({"frame_ids": np.array([*looks]), "cuts": cuts})
-        ),
+        cuts=blobs.store_bytes(safetensors.numpy.save(arrays)),
         previews=blobs.store_bytes(previews.pack_reel(jpegs)),
     )
 

@@ -1,8 +1,9 @@
 """The pictures that a summary stores, and what they show."""
 
+from collections.abc import Mapping
+
 import imagecodecs
 import numpy as np
-import safetensors.numpy
 
 from classifier.common.arrays import Array
 from classifier.nights.keogram import CUT_PX, draw_keogram
@@ -17,13 +18,9 @@ SURE = 0.9
 
 
 class NightPictures:
-    def __init__(self, counted: NightCount, confidences: Array) -> None:
+    def __init__(self, counted: NightCount, confidences: Array, cuts: Mapping[int, Array]) -> None:
         self.counted, self.night, self.confidences = counted, counted.night, confidences
-        by_id: dict[int, Array] = {}
-        for reel in self.night.reels.order_by("pk"):
-            arrays = safetensors.numpy.load(blobs.read_bytes(reel.cuts))
-            by_id.update(zip(arrays["frame_ids"].tolist(), arrays["cuts"], strict=True))
-        self.cuts = np.stack([by_id[row.id] for row in counted.rows])  # (frames, 2, CUT_PX)
+        self.cuts = np.stack([cuts[row.id] for row in counted.rows])  # (frames, 2, CUT_PX)
         overhead = self.cuts[:, :, CUT_PX // 8 : -CUT_PX // 8].reshape(len(self.cuts), -1)
         dim, self.brightness, bright = np.percentile(overhead, [10, 50, 90], axis=1)
         self.contrast = (bright - dim) / (np.abs(bright) + np.abs(dim) + 1e-12)

@@ -1,6 +1,6 @@
 """Counting a night's predictions, and saving its statistics, events and pictures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ from django.db.models import Exists
 
 from classifier.common.arrays import Array
 from classifier.pipeline.classify import event_probability
+from classifier.pipeline.cloud import StarFrame, cloud_covers
 from classifier.pipeline.count import NightEvent, measure
-from classifier.pipeline.survey import survey
 from webapp.archive import counting, deletion
 from webapp.archive.counting import NightCount
 from webapp.archive.models import Frame, Night, NightSummary, Prediction, Setup
@@ -19,20 +19,25 @@ from webapp.jobs.models import Job
 from webapp.storage.database import update_rows
 from worker.steps import Save
 from worker.steps.night_pictures import NightPictures
+from worker.steps.reel_arrays import reel_arrays
 
 
 class PredictedColumns(NamedTuple):
-    """The columns of a Frame that repeat its night's prediction."""
+    """The columns of a Frame that repeat its night's prediction, and its cloud cover."""
 
     predicted: str
     confidence: float
     event_probability: float
+    cloud_cover: float | None
 
 
 def run(job: Job) -> Save:
     night = Night.objects.select_related("camera").get(jobs=job)
-    verdicts = _verdicts(night)
-    counted = counting.count(night, {pk: verdict.predicted for pk, verdict in verdicts.items()})
+    arrays = reel_arrays(night)
+    verdicts = _verdicts(night, arrays["starlight"])
+    counted = counting.count(
+        night, {pk: (v.predicted, v.cloud_cover) for pk, v in verdicts.items()}
+    )
 
     def settle() -> None:
         # If more has changed meanwhile another summary will follow, but a live night needs this.
@@ -42,13 +47,16 @@ def run(job: Job) -> Save:
         return settle
     if _awaits_reel(night):  # a summary now would leave those frames out
         return settle
-    setup = night.setup()
-    pictures = NightPictures(counted, np.array([verdicts[r.id].confidence for r in counted.rows]))
+    setup, compass = night.setup(), night.geometry.compass
+    confidences = np.array([verdicts[row.id].confidence for row in counted.rows])
+    pictures = NightPictures(counted, confidences, arrays["cuts"])
     highlights, pinned = pictures.highlights(), pictures.redraw_pinned()
     summary = NightSummary(
         night=night,
         model_id=night.model_id,
-        geometry=setup.geometry,
+        geometry=f"{compass}, emission at {setup.height_km:g} km" if compass else "",
+        geometry_source=compass.source if compass else "",
+        geometry_error_deg=compass.error_deg if compass else None,
         setup=setup.values | {f"disc_{name}": value for name, value in vars(night.disc).items()},
         unfamiliar_share=_unfamiliar_share(counted),
         dark_by_day=pictures.dark_by_day(),
@@ -77,13 +85,20 @@ def _awaits_reel(night: Night) -> bool:
     ).exists()
 
 
-def _verdicts(night: Night) -> dict[int, PredictedColumns]:
-    frames = night.sky_frames().exclude(reel=None)
+def _verdicts(night: Night, starlight: Mapping[int, Array]) -> dict[int, PredictedColumns]:
+    frames, task = night.sky_frames().exclude(reel=None), night.camera.task
+    starry = {
+        pk: StarFrame(time.timestamp(), sun_deg, corrupt, starlight.get(pk))
+        for pk, time, sun_deg, corrupt in frames.values_list(
+            "pk", "time", "sun_altitude_deg", "corrupt"
+        )
+    }
+    covers = dict(zip(starry, cloud_covers([*starry.values()], night.geometry), strict=True))
     rows = Prediction.objects.filter(frame__in=frames, model=night.model_id).values_list(
         "frame", "label", "confidence", "probabilities"
     )
     return {
-        pk: PredictedColumns(label, confidence, event_probability(shares, night.camera.task))
+        pk: PredictedColumns(label, confidence, event_probability(shares, task), covers.get(pk))
         for pk, label, confidence, shares in rows
     }
 
@@ -102,7 +117,7 @@ def _measured_events(counted: NightCount, setup: Setup) -> list[NightEvent]:
         return ((frame.time, pixels) for frame, pixels in with_pixels(frames))
 
     task, bits = counted.night.camera.task, [row.bits for row in counted.rows]
-    geometry = survey([], setup.optics(counted.night.disc))
+    geometry = counted.night.geometry
     return [
         measure(event, counted, task, geometry, setup.height_km, bits, pixels_at)
         for event in counted.own_events()

@@ -1,15 +1,19 @@
 """Surveying a night, saving its geometry, and queueing the jobs that will classify it."""
 
+import hashlib
 import math
 from dataclasses import astuple, replace
 from datetime import timedelta
 
 from django.db.models import Count, Max, Q
 
-from classifier.pipeline.survey import Geometry, sample_of, survey, usual_size
-from webapp.archive import deletion
-from webapp.archive.models import Highlight, Label, Night, Prediction
+from classifier.pipeline.geometry import Geometry
+from classifier.pipeline.survey import Findings, sample_of, survey, usual_size
+from webapp.archive import deletion, star_history
+from webapp.archive.models import Camera, Highlight, Label, Night, NightSurvey, Prediction
 from webapp.archive.pixels import with_pixels
+from webapp.archive.star_history import Neighbourhood
+from webapp.common.typed_json import to_json
 from webapp.jobs import ledger, workers
 from webapp.jobs.models import Job
 from webapp.review.models import Removal
@@ -21,27 +25,33 @@ SMALLEST_SHARED_FRAMES = 64
 # Late files move the disc a little, and the night is then classified again, so that their order
 # cannot matter. A live night would never catch up; models are trained to ignore this much.
 SAME_DISC_WITHIN, SAME_LIVE_DISC_WITHIN = 1e-6, 0.03
+SAME_LIVE_LENS_WITHIN_DEG = 0.15
 
-# A change to SEEN makes the predictions stale. A change to either makes the reels stale.
+# A change to any of these makes the predictions stale.
 SEEN = ("height_px", "width_px", "disc_x_px", "disc_y_px", "disc_radius_px", "sky_share")
-COMPASS = ("north_deg", "mirrored")
 
 
 def run(job: Job) -> Save:
-    before, night = (Night.objects.select_related("camera").get(jobs=job) for _ in range(2))
+    nights = Night.objects.select_related("camera", "survey").prefetch_related("camera__setups")
+    before, night = (nights.get(jobs=job) for _ in range(2))
     if not night.frames.exists():  # a change of clock has moved them all
         return lambda: deletion.delete_if_empty(night)
-    geometry = _surveyed(night, before)
-    night.disc_x_px, night.disc_y_px, night.disc_radius_px = astuple(geometry.disc)
-    night.sky_share, lens = geometry.sky_share, geometry.lens
-    night.north_deg, night.mirrored = (lens.north_deg, lens.mirrored) if lens else (0, False)
-    changed = {name for name in SEEN + COMPASS if getattr(night, name) != getattr(before, name)}
+    sizes = night.frames.values_list("height_px", "width_px").annotate(Max("bits"), Count("pk"))
+    night.height_px, night.width_px = usual_size(sizes)
+    digest, findings = _findings(night, before)
 
     def save() -> None:
+        # With the camera locked, each of two nights that finish together sees the other's fit.
+        Camera.objects.select_for_update(no_key=True).get(pk=night.camera_id)
         current = Night.objects.select_for_update(no_key=True).get(pk=night.pk)
-        if changed & set(SEEN):
+        geometry = _save_survey(night, before, digest, findings)
+        night.disc_x_px, night.disc_y_px, night.disc_radius_px = astuple(geometry.disc)
+        night.sky_share = geometry.sky_share
+        changed = [name for name in SEEN if getattr(night, name) != getattr(before, name)]
+        if changed:
             Prediction.objects.filter(frame__night=night).delete()
-        deletion.delete_reels(night.reels.all() if changed else night.reels.filter(frames=None))
+        redraw = changed or _reels_use(geometry) != _reels_use(before.geometry)
+        deletion.delete_reels(night.reels.all() if redraw else night.reels.filter(frames=None))
         # Pinned, so that activating another model cannot leave a night half of each.
         if current.awaits_model or not current.model_id:
             night.model, night.awaits_model = registry.model_for(current.camera), False
@@ -53,22 +63,67 @@ def run(job: Job) -> Save:
     return save
 
 
-def _surveyed(night: Night, before: Night) -> Geometry:
-    """Set the night's frame size, and find its geometry. A disc that has barely moved stays."""
-    sizes = night.frames.values_list("height_px", "width_px").annotate(Max("bits"), Count("pk"))
-    night.height_px, night.width_px = size_px = usual_size(sizes)
-    setup = night.setup()
-    optics = setup.optics(setup.disc(*size_px))
+def _findings(night: Night, before: Night) -> tuple[str, Findings]:
+    """Survey a sample of the night, unless that was done. Return its digest and the findings."""
+    size_px, place_deg = (night.height_px, night.width_px), night.camera.place_deg
+    drawn = night.setup().disc(*size_px)
     sample_ids = sample_of(list(night.sky_frames().values_list("pk", flat=True)))
-    sample = with_pixels(night.sky_frames().filter(pk__in=sample_ids))
-    geometry = survey((pixels for _, pixels in sample), optics)
-    if optics.disc or size_px != (before.height_px, before.width_px):
-        return geometry
-    live = night.uploads.exclude(feed="").exists()
-    moved = geometry.disc.mismatch(before.disc) > (
-        SAME_LIVE_DISC_WITHIN if live else SAME_DISC_WITHIN
-    )
-    return geometry if moved else replace(geometry, disc=before.disc)
+    sample = night.sky_frames().filter(pk__in=sample_ids)
+    inputs = list(sample.values_list("source__sha256", "index", "time")), place_deg, drawn
+    digest = hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
+    saved = before.survey if hasattr(before, "survey") else None
+    done = saved.findings if saved and saved.sample_digest == digest else None
+    lenses = Neighbourhood.of(night, None).lenses_to_try()
+    if done and (done.fit or not lenses):
+        return digest, done
+    if size_px != (before.height_px, before.width_px):
+        saved = None
+    if saved and saved.findings.fit:
+        lenses.insert(0, saved.findings.fit.lens)
+    pixels = ((frame.time, pixels) for frame, pixels in with_pixels(sample))
+    findings = survey(pixels, place_deg, drawn, lenses, blind=done is None)
+    if drawn is None and size_px == (before.height_px, before.width_px):
+        earlier = saved.findings if saved else Findings(before.disc, None)
+        findings = _steadied(findings, earlier, live=night.uploads.exclude(feed="").exists())
+    return digest, findings
+
+
+def _steadied(findings: Findings, earlier: Findings, live: bool) -> Findings:
+    """Keep the earlier disc, and a live night's earlier lens, if they have barely moved."""
+    disc, fit = findings.disc, findings.fit
+    if disc.mismatch(earlier.disc) <= (SAME_LIVE_DISC_WITHIN if live else SAME_DISC_WITHIN):
+        disc = earlier.disc
+    if live and fit and earlier.fit:
+        same = fit.lens.difference_deg(earlier.fit.lens) < SAME_LIVE_LENS_WITHIN_DEG
+        fit = replace(fit, lens=earlier.fit.lens) if same else fit
+    return Findings(disc, fit)
+
+
+def _save_survey(night: Night, before: Night, digest: str, findings: Findings) -> Geometry:
+    """Save the findings with the geometry that follows, and tell the nights that they affect."""
+    if (night.height_px, night.width_px) != (before.height_px, before.width_px):
+        star_history.reconsider_around(before)
+    around = Neighbourhood.of(night, findings.fit)
+    geometry = around.geometry(findings)
+    NightSurvey(
+        night=night,
+        sample_digest=digest,
+        findings_json=to_json(findings),
+        geometry_json=to_json(geometry),
+        solved=findings.fit is not None,
+        clock_offset_min=geometry.clock_offset_min,
+        contradicted=bool(geometry.compass and geometry.compass.contradicted),
+        turned=around.turned(),
+    ).save()
+    if not hasattr(before, "survey") or before.survey.findings.fit != findings.fit:
+        Night.objects.filter(pk__in=around.outdated_ids()).mark_changed()
+    return geometry
+
+
+def _reels_use(geometry: Geometry) -> object:
+    """Return the parts of a geometry that keogram cuts and starlight depend on."""
+    sightlines = geometry.calibration and geometry.calibration.sightlines
+    return geometry.lens, geometry.horizon_cut_deg, sightlines
 
 
 def _carry_labels(night: Night) -> None:

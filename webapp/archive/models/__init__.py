@@ -5,6 +5,7 @@ from webapp.archive.models.frames import Frame, Label, ParkedPin, Prediction, Re
 from webapp.archive.models.nights import Night
 from webapp.archive.models.results import Event, Highlight, Movie, NightSummary, NightTally
 from webapp.archive.models.setups import Setup
+from webapp.archive.models.surveys import NightSurvey
 from webapp.storage import retention
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Movie",
     "Night",
     "NightSummary",
+    "NightSurvey",
     "NightTally",
     "ParkedPin",
     "Prediction",

@@ -42,7 +42,7 @@ class SourceFile(models.Model):
 
 
 class Reel(models.Model):
-    """The previews and keogram cuts of the frames that one job classified.
+    """The previews, keogram cuts and starlight of the frames that one job classified.
 
     With these, pages and summaries need not decode the frames again.
     """
@@ -76,6 +76,7 @@ class Frame(models.Model):
     moon_altitude_deg = models.FloatField()
     moon_lit_fraction = models.FloatField()
     corrupt = models.BooleanField(default=False)
+    shows_moon = models.BooleanField(default=False)  # This is known only with a star fit.
     # This is a random number, so sorting any frames by it gives a random sample of them.
     sample_key = models.FloatField(default=draw_lot, db_index=True)
 
@@ -91,6 +92,7 @@ class Frame(models.Model):
     predicted = models.CharField(max_length=16, blank=True)
     confidence = models.FloatField(default=0)  # This is the model's confidence in `predicted`.
     event_probability = models.FloatField(default=0)
+    cloud_cover = models.FloatField(null=True)  # From 0 to 1, if the stars could say.
     label = models.CharField(max_length=16, blank=True)  # A person gave it if `reviewed` is set.
     reviewed = models.BooleanField(default=False)
     sky = models.CharField(max_length=10, blank=True)

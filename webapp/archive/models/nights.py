@@ -9,9 +9,8 @@ from django.utils import timezone
 
 from classifier.nights.calendar import night_start
 from classifier.pipeline.count import noon_window
-from classifier.pipeline.survey import Geometry
+from classifier.pipeline.geometry import Geometry
 from classifier.sky.disc import Disc
-from classifier.sky.lens import Lens
 from webapp.accounts.models import Visitor
 from webapp.archive.models.cameras import Camera
 from webapp.archive.models.setups import Setup
@@ -90,10 +89,6 @@ class Night(models.Model):
     disc_radius_px = models.FloatField(default=0)
     # This is the share of the disc's radius that lies above the horizon cut.
     sky_share = models.FloatField(default=1)
-    # These say how the keograms are cut. Without a compass, the top of the picture stands in for
-    # north.
-    north_deg = models.FloatField(default=0)
-    mirrored = models.BooleanField(default=False)
 
     objects = NightQuerySet.as_manager()
 
@@ -112,10 +107,10 @@ class Night(models.Model):
         return Disc(self.disc_x_px, self.disc_y_px, self.disc_radius_px)
 
     @property
-    def surveyed_geometry(self) -> Geometry:
-        """The geometry that its frames are classified and its keograms are cut with."""
-        lens = Lens(self.disc, north_deg=self.north_deg, mirrored=self.mirrored)
-        return Geometry(self.disc, self.sky_share, lens)
+    def geometry(self) -> Geometry:
+        """The geometry that its frames are classified, drawn and measured with."""
+        surveyed = hasattr(self, "survey")
+        return self.survey.geometry if surveyed else Geometry(self.disc, self.sky_share)
 
     @property
     def disc_in_widths(self) -> list[float]:

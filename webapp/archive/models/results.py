@@ -37,6 +37,10 @@ class NightSummary(models.Model):
     last_seen = models.DateTimeField(null=True)
     # The geometry is described in words. It is empty if the camera has no compass.
     geometry = models.TextField(blank=True)
+    geometry_source = models.CharField(max_length=16, blank=True)  # See `Compass.source`.
+    geometry_error_deg = models.FloatField(null=True)
+    # Unless this is 0, the stars doubt the clock, and the night's frames cover no time.
+    clock_offset_min = models.IntegerField(default=0)
     # This is the share of the frames taken in the dark that the model found unfamiliar.
     unfamiliar_share = models.FloatField()
     # This counts frames that show a night sky with the Sun up, which casts doubt on the clock.
@@ -59,6 +63,8 @@ class NightSummary(models.Model):
     @property
     def why_no_occurrence(self) -> str:
         """Say in a few words why a night without usable hours has none."""
+        if self.clock_offset_min:
+            return "clock in doubt"
         if self.only_samples:
             return "samples only"
         return "too short to count" if self.too_short_hours else "no usable sky"

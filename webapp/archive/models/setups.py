@@ -5,11 +5,12 @@ from typing import Any
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from classifier.pipeline.survey import Optics, survey
+from classifier.pipeline.geometry import Optics
 from classifier.sky.disc import Disc
-from classifier.sky.lens import Lens
+from classifier.sky.skymap import Skymap
 from classifier.tasks import Thresholds
 from classifier.tasks.registry import DEFAULT_TASK, TASKS
+from webapp.common.typed_json import from_json
 
 FIRST_NIGHT = date(1950, 1, 1)
 
@@ -39,7 +40,7 @@ class Setup(models.Model):
     frame_width_px = models.PositiveIntegerField(default=0)
 
     north_deg: float | None = _optional(
-        "north (°)", 0, 360, "Clockwise from the top. Blank: no compass, and no drift."
+        "north (°)", 0, 360, "Clockwise from the top. Blank: the stars say."
     )
     mirrored = models.BooleanField(default=False, help_text="With north up, east is on the left.")
     half_angle_deg = models.FloatField(
@@ -55,11 +56,15 @@ class Setup(models.Model):
         help_text="Sky below this elevation is left out.",
     )
     layer_height_km: float | None = _optional("emission height (km)", 70, 600)
+    # This is a `Skymap`. It applies only to frames of its own size, and there it outranks north.
+    skymap_json = models.JSONField(null=True, editable=False)
     # This zone applies to times that do not state one.
     clock_zone = models.CharField("clock", max_length=64, blank=True)
     clock_overrules = models.BooleanField(
         "the files' UT is wrong", default=False, help_text="Take all their times as on that clock."
     )
+    # A member has upheld the clock against stars that asked for each of these offsets.
+    dismissed_offsets_min = models.JSONField(default=list, editable=False)
 
     # Blank means the task's default.
     twilight_sun_altitude_deg: float | None = _optional("twilight: Sun above (°)", -90, 90)
@@ -68,6 +73,9 @@ class Setup(models.Model):
     shortest_event_min: float | None = _optional("shortest event (min)", 0, 600)
     longest_cadence_min: float | None = _optional(
         "longest cadence (min)", 0.1, 60, "Frames further apart are samples, and cover no time."
+    )
+    cloud_cover_limit: float | None = _optional(
+        "cloud: cover above (0 to 1)", 0, 1, "The share of the stars that are missing or dimmed."
     )
 
     class Meta:
@@ -94,15 +102,8 @@ class Setup(models.Model):
         )
 
     @property
-    def geometry(self) -> str:
-        """Describe the geometry in words. Return an empty string if there is no compass."""
-        if self.north_deg is None:
-            return ""
-        return (
-            f"north {self.north_deg:g}° clockwise from the top, "
-            f"{'mirrored' if self.mirrored else 'not mirrored'}, "
-            f"half-angle {self.half_angle_deg:g}°, emission at {self.height_km:g} km"
-        )
+    def skymap(self) -> Skymap | None:
+        return from_json(Skymap, self.skymap_json) if self.skymap_json else None
 
     def disc(self, height_px: int, width_px: int) -> Disc | None:
         if self.disc_x_px is None or self.disc_y_px is None or self.disc_radius_px is None:
@@ -110,9 +111,15 @@ class Setup(models.Model):
         drawn_on_these = (height_px, width_px) == (self.frame_height_px, self.frame_width_px)
         return Disc(self.disc_x_px, self.disc_y_px, self.disc_radius_px) if drawn_on_these else None
 
-    def optics(self, disc: Disc | None) -> Optics:
-        angles_deg = self.half_angle_deg, self.horizon_cut_deg
-        return Optics(disc, self.north_deg, self.mirrored, *angles_deg)
-
-    def lens(self, disc: Disc) -> Lens | None:
-        return survey([], self.optics(disc)).lens
+    def optics(self, height_px: int, width_px: int) -> Optics:
+        """Return what this set-up says about frames of this size."""
+        skymap = self.skymap
+        return Optics(
+            self.disc(height_px, width_px),
+            self.north_deg,
+            self.mirrored,
+            self.half_angle_deg,
+            self.horizon_cut_deg,
+            skymap.lens if skymap and skymap.size_px == (height_px, width_px) else None,
+            self.dismissed_offsets_min,
+        )

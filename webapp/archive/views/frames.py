@@ -123,8 +123,7 @@ def _prediction(frame: Frame) -> Prediction | None:
 
 
 def _layer(frame: Frame, size_px: int = 2) -> LayerMap | None:
-    setup = frame.night.setup()
-    lens = setup.lens(frame.night.disc)
+    setup, lens = frame.night.setup(), frame.night.geometry.lens
     return LayerMap(lens, setup.height_km, size_px, setup.horizon_cut_deg) if lens else None
 
 
