@@ -19,7 +19,7 @@ from classifier.sky.lens import Lens
 EQUATORIAL_DEG, ARCTIC_DEG = (-8.0, -38.0), (68.0, 20.0)
 BUBBLE_DUSK = datetime(2024, 3, 9, 22, 30, tzinfo=UTC)  # at new Moon
 NEW_MOON_DUSK = datetime(2024, 1, 11, 19, tzinfo=UTC)
-MOONSET_DUSK = datetime(2024, 1, 16, 20, 10, tzinfo=UTC)  # it sets about an hour later
+MOONSET_DUSK = datetime(2024, 1, 17, 20, tzinfo=UTC)  # the Moon sets four hours later
 SPELL_FRAMES = 8
 # Whether each spell has an event, and whether it has cloud. Each pairing occurs equally often, so
 # the true occurrence is a half.
@@ -74,9 +74,9 @@ def half_aurora_night(
 ) -> KnownNight:
     """`curtains` and `moonlight` are brightnesses, as multiples of the dark sky's."""
     night, pixels = AuroraNight(rng, any_camera(rng), 5, moonlight), {}
-    dusk = MOONSET_DUSK if moonlight else NEW_MOON_DUSK
+    dusk, cadence_min = (MOONSET_DUSK, 8) if moonlight else (NEW_MOON_DUSK, 2)
     night.heavens.set_to(dusk, ARCTIC_DEG)
-    for step, (time, hours) in enumerate(_steps(dusk, 0, 2, SPELL_FRAMES * len(SPELLS))):
+    for step, (time, hours) in enumerate(_steps(dusk, 0, cadence_min, SPELL_FRAMES * len(SPELLS))):
         event, cloud = SPELLS[step // SPELL_FRAMES]
         conditions = Conditions(curtains * event, 0.7, 0, 0.9 * cloud)
         pixels[time] = night.frame(hours, conditions)
