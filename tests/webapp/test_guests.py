@@ -1,10 +1,14 @@
 """Uploading to a station does not make anyone its member."""
 
+import re
 from datetime import timedelta
+
+import pytest
 
 from tests.support.archive import export, ingest, outcomes, work
 from tests.support.files import DARK_AT_CARIRI, embrace_night, png, sky
 from webapp.archive.models import Camera, Night, Station
+from webapp.uploads import sharing
 
 QUIET = ["empty"] * 3
 TOMORROW = DARK_AT_CARIRI + timedelta(1)
@@ -66,6 +70,24 @@ def test_a_guest_who_has_become_a_member_chooses_to_share(as_alice, alice, bob):
     work()
     assert nights_of(bob) == [(9, 3), (10, 3)]
     assert Camera.objects.get().owner is None
+
+
+def test_sharing_twice_leads_to_the_camera_that_the_first_press_merged_it_into(
+    as_alice, alice, bob
+):
+    ingest(alice, embrace_night(QUIET))
+    own = Camera.objects.get()
+    cariri().members.add(alice, bob)
+    ingest(bob, embrace_night(QUIET, TOMORROW))
+    page = as_alice.get(own.get_absolute_url()).text
+    form = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', page))
+    first, second = (as_alice.post(f"/cameras/{own.pk}/share", form) for _ in range(2))
+    assert first.url == second.url == Camera.objects.get().get_absolute_url()
+    assert "already share embrace 630.0 nm" in as_alice.get(second.url).text
+    with pytest.raises(Camera.DoesNotExist):  # a press that was waiting for the first one's lock
+        sharing.share(own)
+    cariri().members.remove(alice)
+    assert as_alice.post(f"/cameras/{own.pk}/share", form).status_code == 404
 
 
 def test_cameras_with_a_night_in_common_are_shared_side_by_side(as_alice, alice, bob):

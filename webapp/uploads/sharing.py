@@ -12,9 +12,14 @@ def can_share(camera: Camera) -> bool:
 
 @transaction.atomic
 def share(camera: Camera) -> Camera:
-    """Return the camera that now has its nights: itself, or the station's of the same name."""
+    """Return the camera that now has its nights: itself, or the station's of the same name.
+
+    Raise Camera.DoesNotExist if another request has merged or deleted it meanwhile.
+    """
     station = Station.objects.select_for_update(no_key=True).get(pk=camera.station_id)
     locked = station.cameras.select_for_update(no_key=True).order_by("pk").in_bulk()
+    if camera.pk not in locked:
+        raise Camera.DoesNotExist
     camera = locked[camera.pk]
     if camera.owner is None:
         return camera

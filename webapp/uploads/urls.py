@@ -1,6 +1,6 @@
 from django.urls import path
 
-from webapp.uploads import camera_views, views
+from webapp.uploads import camera_views, sharing_views, views
 
 urlpatterns = [
     path("uploads/", views.new, name="upload-new"),
@@ -10,7 +10,7 @@ urlpatterns = [
     path("uploads/<int:pk>/retry", views.retry, name="upload-retry"),
     path("uploads/<int:pk>/discard", views.discard, name="upload-discard"),
     path("cameras/<int:pk>/", camera_views.camera, name="camera"),
-    path("cameras/<int:pk>/share", camera_views.share_camera, name="camera-share"),
+    path("cameras/<int:pk>/share", sharing_views.share, name="camera-share"),
     path("cameras/<int:pk>/delete", camera_views.delete_camera, name="camera-delete"),
     path(
         "cameras/<int:pk>/setups/<int:setup_pk>/delete",
