@@ -1,15 +1,15 @@
-"""The colours, style and size that all figures for print share."""
+"""The colours and size that all figures for print share."""
 
-import io
-import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from classifier.tasks import CLOUD_COLOUR, MOON_COLOUR
 from classifier.tasks.registry import TASKS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from classifier.common.print_figure import PrintFigure
 
 CONTENT_TYPES = {"png": "image/png", "pdf": "application/pdf"}
 # Each class and sky state has one colour, in figures and on the site, which serves these as a
@@ -25,28 +25,18 @@ COLOURS = {
     "too short": "#a8906c",
     "sample": "#a597e0",
 }
-# A dollar sign in a station's name must not start a formula. Journals ask for TrueType fonts.
-STYLE: Any = {"text.parse_math": False, "font.size": 8, "pdf.fonttype": 42, "legend.frameon": False}
-
-_lock = threading.RLock()  # all threads share matplotlib's settings and fonts
 
 
-def new_figure(draw: Callable[["Figure"], None]) -> "Figure":
+def new_figure(draw: Callable[["Figure"], None]) -> "PrintFigure":
     """Draw a figure as wide as a journal's page, and return it."""
-    import matplotlib  # slow to import
-    from matplotlib.figure import Figure
+    from classifier.common.print_figure import PrintFigure, styled  # matplotlib is slow to import
 
-    with _lock, matplotlib.rc_context(STYLE):
-        figure = Figure((7.2, 6.4), layout="constrained")
+    with styled():
+        figure = PrintFigure((7.2, 6.4), layout="constrained")
         draw(figure)
     return figure
 
 
 def render(draw: Callable[["Figure"], None], extension: str, dpi: int = 300) -> bytes:
     """Draw a figure, and return it as a file of that type."""
-    import matplotlib
-
-    buffer = io.BytesIO()
-    with _lock, matplotlib.rc_context(STYLE):
-        new_figure(draw).savefig(buffer, format=extension, dpi=dpi)
-    return buffer.getvalue()
+    return new_figure(draw).to_bytes(extension, dpi)

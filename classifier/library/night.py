@@ -22,7 +22,13 @@ from classifier.tasks import Thresholds
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-NOTEBOOK_DPI = 100
+# The columns that a notebook adds to the table of events, where they were measured.
+MEASUREMENTS = {
+    "drift_m_s": ("Eastward drift (m/s)", ".0f"),
+    "drift_error_m_s": ("Its error (m/s)", ".0f"),
+    "depth": ("Depth", ".0%"),
+    "width_km": ("Width (km)", ".0f"),
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -126,17 +132,10 @@ class Night:
         return f"<{self._title()}: {self._result()}>"
 
     def _repr_html_(self) -> str:
-        picture = figures.render(partial(draw_night, self._figure()), "png", NOTEBOOK_DPI)
-        rows = "".join(
-            f"<tr><td>{event.start:%Y-%m-%d %H:%M:%S}</td><td>{event.duration_min:.0f}</td>"
-            f"<td>{event.start_limit}</td><td>{event.end_limit}</td></tr>"
-            for event in self.events
-        )
-        titles = ("Event's start (UT)", "Minutes", "Start hidden by", "End hidden by")
-        header = "".join(f"<th>{escape(title)}</th>" for title in titles)
+        picture = figures.new_figure(partial(draw_night, self._figure()))._repr_png_()
         return (
             f"<p><b>{escape(self._title())}</b>: {escape(self._result())}</p>"
-            + (f"<table><tr>{header}</tr>{rows}</table>" if rows else "")
+            + (_events_table(self.events) if self.events else "")
             + '<img alt="The keograms, sky states and classes of the night" '
             f'src="data:image/png;base64,{base64.b64encode(picture).decode()}">'
         )
@@ -162,3 +161,21 @@ class Night:
             title=self._title(),
             note=f"Model {self.model_sha256[:8]}; no frame was reviewed.",
         )
+
+
+def _events_table(events: list[NightEvent]) -> str:
+    columns = {
+        "Event's start (UT)": [f"{event.start:%Y-%m-%d %H:%M:%S}" for event in events],
+        "Minutes": [f"{event.duration_min:.0f}" for event in events],
+        "Start hidden by": [event.start_limit for event in events],
+        "End hidden by": [event.end_limit for event in events],
+    }
+    for name, (title, style) in MEASUREMENTS.items():
+        values = [getattr(event, name) for event in events]
+        if any(value is not None for value in values):
+            columns[title] = ["" if value is None else format(value, style) for value in values]
+    header = "".join(f"<th>{escape(title)}</th>" for title in columns)
+    rows = "".join(
+        f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in zip(*columns.values(), strict=True)
+    )
+    return f"<table><tr>{header}</tr>{rows}</table>"

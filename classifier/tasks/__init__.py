@@ -9,12 +9,14 @@ imported when they are used, so the command line and the web process do not have
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from classifier.common.arrays import Array
+from classifier.common.errors import InputError
 
 # The Moon's glare stays in the picture until it is some way below the horizon.
 MOON_GONE_BELOW_DEG = -5.0
@@ -23,6 +25,15 @@ OR = " or "
 STARTERS_FOLDER = Path(__file__).parents[1] / "starters"
 # Every task uses the same colours for a clear sky without events, for cloud and for moonlight.
 QUIET_COLOUR, CLOUD_COLOUR, MOON_COLOUR = "#28518f", "#7b8088", "#f0e442"
+# Counting across noon relies on no bridge or cadence being longer than an hour.
+THRESHOLD_RANGES = {
+    "twilight_sun_altitude_deg": (-90, 90),
+    "moon_lit_fraction": (0, 1),
+    "bridge_min": (0, 60),
+    "shortest_event_min": (0, 600),
+    "longest_cadence_min": (0.1, 60),
+    "cloud_cover_limit": (0, 1),
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,14 @@ class Thresholds:
     shortest_event_min: float
     longest_cadence_min: float  # frames further apart than this are samples, and cover no time
     cloud_cover_limit: float = 0.4  # where the stars measure more than this, the sky is `cloud`
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in THRESHOLD_RANGES.items():
+            value = getattr(self, name)
+            if value is None and name == "moon_lit_fraction":
+                continue
+            if not (isinstance(value, Real) and low <= float(value) <= high):
+                raise InputError(f"{name} is a number from {low} to {high}, not {value!r}.")
 
 
 @dataclass(frozen=True)

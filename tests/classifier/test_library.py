@@ -93,6 +93,9 @@ def test_it_asks_for_what_it_cannot_know(name, left_out, asked):
         ({"longitude": None}, "both"),
         ({"clock_zone": "Mars"}, "not a time zone"),
         ({"thresholds": {"bridge": 1}}, "bridge_min"),
+        ({"thresholds": {"bridge_min": -5}}, "bridge_min is a number from 0 to 60"),
+        ({"thresholds": {"bridge_min": None}}, "bridge_min is a number from 0 to 60"),
+        ({"thresholds": {"moon_lit_fraction": 25}}, "moon_lit_fraction is a number from 0 to 1"),
         ({"mirrored": True}, "without north"),
     ],
 )
@@ -154,6 +157,23 @@ def test_a_notebook_shows_the_night_and_its_names_stay_text():
     assert "Simulated night of 2024-03-09, &lt;b&gt;" in shown
     assert "samples only" in shown
     assert "data:image/png;base64,iVBOR" in shown
+
+
+def test_a_notebook_shows_what_was_measured_of_each_event():
+    [night] = classifier.analyze("frames")
+    [event] = night.events
+    assert "drift" not in night._repr_html_().partition("<img")[0]
+    table = replace(night, events=[event, replace(event, drift_m_s=103.4)])._repr_html_()
+    assert "<th>Eastward drift (m/s)</th></tr>" in table
+    assert re.findall(r"<td>(\w*)</td></tr>", table) == ["", "103"]
+
+
+def test_the_figure_shows_without_pyplot_and_is_saved_with_truetype_fonts():
+    figure = classifier.analyze("frames")[0].plot()
+    assert figure._repr_png_().startswith(b"\x89PNG")
+    figure.savefig("night.pdf")
+    assert b"/CIDFontType2" in Path("night.pdf").read_bytes()
+    assert b"/Type3" not in Path("night.pdf").read_bytes()
 
 
 def test_long_work_shows_progress(monkeypatch, capsys):
