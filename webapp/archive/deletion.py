@@ -27,6 +27,11 @@ def delete_reels(reels: QuerySet[Reel]) -> None:
     reels.delete()  # Their files are released by `retention.release_deleted`.
 
 
+def clear_results(night: Night) -> None:
+    for model in (NightSurvey, NightSummary, NightTally, Event, Movie, Reel):
+        model.objects.filter(night=night).delete()
+
+
 def delete_if_empty(night: Night) -> None:
     """Delete a night that has no frames, or only clear its results if frames may come back."""
     Night.objects.select_for_update().get(pk=night.pk)
@@ -36,8 +41,7 @@ def delete_if_empty(night: Night) -> None:
         delete_night_rows(night)
         return
     star_history.reconsider_around(night)
-    for model in (NightSurvey, NightSummary, NightTally, Event, Movie, Reel):
-        model.objects.filter(night=night).delete()
+    clear_results(night)
     caught_up = dict.fromkeys(["surveyed_revision", "summarized_revision"], night.revision)
     Night.objects.filter(pk=night.pk).update(awaits_model=False, **caught_up)
 

@@ -17,6 +17,7 @@ from webapp.archive.models import Frame, Label, Night
 from webapp.review.changes import NEVER_LABELLED, Change, LabelState, Outcome, label_states
 from webapp.review.models import Edit, Removal
 from webapp.training import suspect_labels
+from webapp.uploads.parking import suits
 
 UNDO_WITHIN = timedelta(days=7)
 IDS_AT_ONCE = 10_000
@@ -88,11 +89,14 @@ def undo(user: User, edit_id: int) -> tuple[int, int]:
     earlier = dict.fromkeys(frames, unlabelled)
     earlier |= {pk: LabelState(*state) for pk, *state in edit.replaced if pk in frames}
     accounts = set(User.objects.values_list("pk", flat=True))
+    nights = Night.objects.select_related("camera").in_bulk({f.night_id for f in frames.values()})
     restored, overtaken = {}, {}
     for pk, present in label_states(frames).items():
         state = earlier[pk]
         if not _made_by(edit, present):
             overtaken[pk] = state
+        elif not suits(state.name, nights[frames[pk].night_id].camera):
+            continue  # The camera has been given another task since.
         elif state.author_id in accounts:
             restored[pk] = state
         # A removal can be restored without its author's account, but a label cannot.

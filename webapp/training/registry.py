@@ -118,7 +118,7 @@ def roll_back(task: str, activation_id: int) -> bool:
         _make_active(last.active_before)
     Camera.objects.filter(task_name=task).update(model=None)
     for camera_id, model_id in last.cameras_before:
-        Camera.objects.filter(pk=camera_id).update(model=model_id)
+        Camera.objects.filter(pk=camera_id, task_name=task).update(model=model_id)
     Activation.objects.filter(pk=last.pk).update(rolled_back=True)
     return True
 

@@ -7,9 +7,8 @@ from classifier.readers import Origin
 from classifier.tasks.registry import tasks_for
 from webapp.accounts.models import User
 from webapp.archive.models import Camera, Station
+from webapp.archive.models.cameras import Coordinates
 from webapp.uploads.models import Upload
-
-SAME_PLACE_DEG = 0.5
 
 
 class NotYoursError(ValueError):
@@ -48,9 +47,10 @@ def cameras_like(origin: Origin, upload: Upload) -> list[Camera]:
     ]
 
 
-def is_at(place: Station | Camera, latitude_deg: float, longitude_deg: float) -> bool:
-    east_deg = (place.longitude_deg - longitude_deg + 180) % 360 - 180
-    return max(abs(place.latitude_deg - latitude_deg), abs(east_deg)) <= SAME_PLACE_DEG
+def place_in_header(origin: Origin) -> Coordinates | None:
+    if origin.latitude_deg is None or origin.longitude_deg is None:
+        return None
+    return origin.latitude_deg, origin.longitude_deg
 
 
 def takes_files(camera: Camera, sender: User | None) -> bool:
@@ -76,6 +76,9 @@ def add_camera(camera: Camera, sender: User | None) -> Camera:
         return known
     if not station.takes_cameras_from(sender):
         raise NotYoursError(station.code)
+    if station.asks_for_place(sender):
+        station.correct_to(camera.place_deg, camera.wrong_places)
+    Station.objects.filter(pk=station.pk).update(vacated=False)
     camera.owner = None if station.is_run_by(sender) else sender
     camera.save()
     camera.setups.create()
@@ -84,29 +87,40 @@ def add_camera(camera: Camera, sender: User | None) -> Camera:
 
 def _named_camera(origin: Origin, upload: Upload) -> Camera | None:
     station = Station.objects.filter(code=origin.station).first()
-    if origin.latitude_deg is not None and origin.longitude_deg is not None:
-        place = {"latitude_deg": origin.latitude_deg, "longitude_deg": origin.longitude_deg}
-        new_station = Station(code=origin.station, name=origin.station, **place)
-        station = station or add_station(new_station, upload.owner)
-    elif station:
-        place = {"latitude_deg": station.latitude_deg, "longitude_deg": station.longitude_deg}
-    else:
-        return None
-    if station.simulated:
+    if station is None and (place_deg := place_in_header(origin)):
+        new_station = Station(code=origin.station, name=origin.station)
+        new_station.latitude_deg, new_station.longitude_deg = place_deg
+        station = add_station(new_station, upload.owner)
+    if station is None or station.simulated:
         return None
     camera = station.camera_of(upload.owner, origin.instrument, origin.filter)
-    if camera is None and not station.takes_cameras_from(upload.owner):
-        raise NotYoursError(station.code)
-    task, *alternatives = tasks_for(origin.filter, place["latitude_deg"])
-    if camera is None and not alternatives:
-        identity = {"station": station, "instrument": origin.instrument, "filter": origin.filter}
-        new_camera = Camera(task_name=task.name if task else "", **identity, **place)
-        camera = add_camera(new_camera, upload.owner)
+    camera = camera or _new_camera(station.pk, origin, upload.owner)
     return None if camera is None or _moved(camera, origin) else camera
 
 
+def _new_camera(station_id: int, origin: Origin, sender: User | None) -> Camera | None:
+    """Make the camera, unless a person must give its place or its task."""
+    # Locked, so that the camera cannot miss a correction of the station's coordinates.
+    station = Station.objects.select_for_update(no_key=True).get(pk=station_id)
+    if not station.takes_cameras_from(sender):
+        raise NotYoursError(station.code)
+    in_header = place_in_header(origin)
+    camera = Camera(station=station, instrument=origin.instrument, filter=origin.filter)
+    put(camera, station.corrected(in_header or station.place_deg, sender), in_header)
+    task, *alternatives = tasks_for(origin.filter, camera.latitude_deg)
+    if alternatives or station.asks_for_place(sender):
+        return None
+    camera.task_name = task.name if task else ""
+    return add_camera(camera, sender)
+
+
+def put(camera: Camera, place_deg: Coordinates, in_header: Coordinates | None) -> None:
+    """Give a new camera its place. It will take files with this header, even if that is wrong."""
+    camera.latitude_deg, camera.longitude_deg = place_deg
+    camera.wrong_places = [in_header] if in_header and in_header != place_deg else []
+
+
 def _moved(camera: Camera, origin: Origin) -> bool:
-    """A header that puts a known camera somewhere else needs a person's eye."""
-    if origin.latitude_deg is None or origin.longitude_deg is None:
-        return False
-    return not is_at(camera, origin.latitude_deg, origin.longitude_deg)
+    """A header that puts a known camera somewhere new needs a person's eye."""
+    stated_deg = place_in_header(origin)
+    return stated_deg is not None and not (camera.is_at(stated_deg) or camera.corrects(stated_deg))

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import F, Q, Sum
 
 from webapp.archive.deletion import delete_night_rows
-from webapp.archive.models import Camera, Label, Night, ParkedPin, SourceFile
+from webapp.archive.models import Camera, Label, Night, ParkedPin, SourceFile, Station
 from webapp.storage import references, retention
 from webapp.uploads.models import Upload, UploadedFile
 
@@ -25,11 +25,14 @@ def delete_night(night: Night) -> None:
 
 @transaction.atomic
 def delete_camera(camera: Camera) -> None:
+    station = Station.objects.select_for_update(no_key=True).get(pk=camera.station_id)
     for night in camera.nights.all():
         delete_night(night)
     delete_unused_files(list(camera.uploadedfile_set.values_list("pk", flat=True)))
     retention.release(references.hashes_in(ParkedPin.objects.filter(camera=camera)))
     camera.delete()
+    station.vacated = not station.cameras.exists()
+    station.save(update_fields=["vacated"])
 
 
 @transaction.atomic

@@ -4,6 +4,7 @@ A frame keeps its row when it is dated anew or replaced by a better copy. Its ad
 therefore stay with it.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
@@ -86,7 +87,7 @@ class Joiner:
         elif stored is None:
             self.added.append(frame)
             frames.add(frame)
-        elif all(getattr(stored, name) == getattr(frame, name) for name in FROM_THE_FILE):
+        elif _is_unchanged(stored, frame):
             self.confirmed.append(stored)
             frames.add(stored)
         else:
@@ -176,6 +177,14 @@ class Joiner:
         night.save(update_fields=["published", "embargo_until", "pinned", "held_back"])
         if origin.pk:
             frames_moved.send(Night, source=origin, target=night)
+
+
+def _is_unchanged(stored: Frame, frame: Frame) -> bool:
+    """The Sun and the Moon differ at the same time if the camera's place has been corrected."""
+    return all(getattr(stored, name) == getattr(frame, name) for name in FROM_THE_FILE) and all(
+        math.isclose(getattr(stored, name), getattr(frame, name), abs_tol=1e-6)
+        for name in FROM_THE_TIME
+    )
 
 
 def _in_batches(frames: list[Frame]) -> Iterator[QuerySet[Frame]]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
+from classifier.tasks import OR
+from classifier.tasks.registry import CLASSES
 from webapp.archive.models import Camera, Frame, Highlight, Label, ParkedPin
 
 Parked = TypeVar("Parked", Label, ParkedPin)
@@ -17,11 +19,16 @@ def park(frame: Frame, camera: Camera, copy: Frame | None = None) -> None:
         ParkedPin.objects.create(picture=pin.picture, **pixels)
 
 
+def suits(label_name: str, camera: Camera) -> bool:
+    """A label that names a class of another task waits until the camera has that task again."""
+    return all(name in camera.task.classes or name not in CLASSES for name in label_name.split(OR))
+
+
 def unpark(frames: list[Frame], camera: Camera) -> None:
     """Give these frames the labels and pins that were set aside for them."""
     labels = Label.objects.filter(frame=None, camera=camera).order_by("-made_at")
     for label, frame in _matches(labels.select_related("source"), frames):
-        if not Label.objects.filter(frame=frame).exists():
+        if suits(label.name, camera) and not Label.objects.filter(frame=frame).exists():
             Label.objects.filter(pk=label.pk).update(
                 frame=frame, camera=None, source=frame.source, index=frame.index
             )

@@ -15,13 +15,15 @@ from classifier.readers.dates import DATE_ORDERS
 from classifier.readers.names import filter_name
 from classifier.tasks.registry import TASKS, tasks_for
 from webapp.archive.models import Camera, Station
+from webapp.archive.models.cameras import Coordinates
 from webapp.storage.database import update_rows
 from webapp.uploads.cameras import (
     NotYoursError,
     add_camera,
     add_station,
     cameras_like,
-    is_at,
+    place_in_header,
+    put,
     takes_files,
 )
 from webapp.uploads.models import Upload, UploadedFile
@@ -30,6 +32,10 @@ from webapp.uploads.setups import changing
 
 KEEP_ONLY = "none"
 PRESUMED_ZONE_HELP = "FITS times should be UT, and are taken so unless you choose another clock."
+SOMEWHERE_ELSE = (
+    "{} is the code of a station somewhere else. Choose another. If it is your station and its "
+    "coordinates are wrong, correct them from its settings or from your camera's set-up page."
+)
 START_HELP = "On the camera's clock, as 2024-01-31 23:59:00. Files go in the order of their names."
 
 
@@ -42,6 +48,22 @@ def zone_choices() -> list[tuple[str, str]]:
     return [("", "Choose…"), ("UTC", "UT"), *fixed, *((zone, zone) for zone in regions)]
 
 
+class LatitudeField(forms.FloatField):
+    def __init__(self, required: bool = True) -> None:
+        hint = "Degrees; south is negative."
+        super().__init__(min_value=-90, max_value=90, required=required, help_text=hint)
+
+
+class LongitudeField(forms.FloatField):
+    def __init__(self, required: bool = True) -> None:
+        hint = "Degrees; west is negative."
+        super().__init__(min_value=-180, max_value=360, required=required, help_text=hint)
+
+    def clean(self, value: Any) -> float | None:
+        east_deg: float | None = super().clean(value)
+        return round(east_deg - 360, 9) if east_deg and east_deg > 180 else east_deg
+
+
 class CameraForm(forms.Form):
     """One open question. It has fields only for what the files do not say."""
 
@@ -51,12 +73,8 @@ class CameraForm(forms.Form):
         help_text="Such as LYR. A known code needs no coordinates.",
     )
     station_name = forms.CharField(max_length=100, required=False, help_text="Optional.")
-    latitude = forms.FloatField(
-        min_value=-90, max_value=90, required=False, help_text="Degrees; south is negative."
-    )
-    longitude = forms.FloatField(
-        min_value=-180, max_value=360, required=False, help_text="Degrees; west is negative."
-    )
+    latitude = LatitudeField(required=False)
+    longitude = LongitudeField(required=False)
     instrument = forms.CharField(
         max_length=60,
         required=False,
@@ -107,16 +125,17 @@ class CameraForm(forms.Form):
         self.known_camera = camera = self.example.camera
         station = Station.objects.filter(code=origin.station).first()
         in_header = origin.latitude_deg is not None
+        asks_place = station is not None and not camera and station.asks_for_place(upload.owner)
         # A header that disagrees with the station of that code needs another code.
-        asks_code = not origin.station or (in_header and station is not None)
+        asks_code = not origin.station or (in_header and station is not None and not asks_place)
         ambiguous = self.files_asked_about().filter(clues__needs_order=True).exists()
         ticked = self.fields["names_tell_time"].to_python(self.data.get("names_tell_time"))
         trusts_names = clues.name_may_tell_time and ticked
         known = {
             "station": camera or not asks_code,
             "station_name": camera or (station and not asks_code),
-            "latitude": camera or station or in_header,
-            "longitude": camera or station or in_header,
+            "latitude": not asks_place and (camera or station or in_header),
+            "longitude": not asks_place and (camera or station or in_header),
             "instrument": camera or origin.network,
             "filter": camera or origin.filter,
             "task": camera,
@@ -136,6 +155,8 @@ class CameraForm(forms.Form):
             zone = camera.setup_on(date.max).clock_zone
             self.fields["start_time"].help_text = f"{START_HELP} That clock is on {zone}."
         self.initial = self._suggestions()
+        if station and asks_place:
+            self.initial["latitude"], self.initial["longitude"] = self._stated_place(station)
 
     def files_asked_about(self) -> QuerySet[UploadedFile]:
         return self.upload.files.filter(state__in=UploadedFile.ASKING, question=self.question)
@@ -200,20 +221,19 @@ class CameraForm(forms.Form):
 
     def _camera(self) -> Camera:
         answers, origin = self.cleaned_data, self.origin
-        station, (latitude, longitude) = self._station_and_place()
+        station, place_deg = self._station_and_place()
         identity = {
             "instrument": answers.get("instrument") or origin.instrument or "camera",
             "filter": origin.filter or filter_name(answers["filter"]),
         }
-        return station.camera_of(self.upload.owner, *identity.values()) or Camera(
-            station=station,
-            latitude_deg=latitude,
-            longitude_deg=longitude,
-            task_name=self._task_name(identity["filter"], latitude),
-            **identity,
-        )
+        if known := station.camera_of(self.upload.owner, *identity.values()):
+            return known
+        task_name = self._task_name(identity["filter"], place_deg[0])
+        camera = Camera(station=station, task_name=task_name, **identity)
+        put(camera, place_deg, place_in_header(origin))
+        return camera
 
-    def _station_and_place(self) -> tuple[Station, tuple[float, float]]:
+    def _station_and_place(self) -> tuple[Station, Coordinates]:
         answers = self.cleaned_data
         code = (answers.get("station") or self.origin.station).upper()
         station = Station.objects.filter(code=code).first()
@@ -224,17 +244,23 @@ class CameraForm(forms.Form):
         latitude = answers.get("latitude", self.origin.latitude_deg)
         longitude = answers.get("longitude", self.origin.longitude_deg)
         if station and latitude is None and longitude is None:
-            latitude, longitude = station.place_deg
+            latitude, longitude = self._stated_place(station)
         if latitude is None or longitude is None:
             raise forms.ValidationError(f"Give both the latitude and the longitude of {code}.")
-        longitude = longitude - 360 if longitude > 180 else longitude
-        if station and (station.simulated or not is_at(station, latitude, longitude)):
-            raise forms.ValidationError(
-                f"{code} is the code of a station somewhere else. Choose another."
-            )
-        name = answers.get("station_name") or code
-        new_station = Station(code=code, name=name, latitude_deg=latitude, longitude_deg=longitude)
-        return station or new_station, (latitude, longitude)
+        place_deg = latitude, longitude
+        if station is None:
+            name = answers.get("station_name") or code
+            station = Station(code=code, name=name, latitude_deg=latitude, longitude_deg=longitude)
+        elif not (station.asks_for_place(sender) and "latitude" in answers):
+            place_deg = station.corrected(place_deg, sender)
+            is_near = any(place.is_at(place_deg) for place in (station, *own_cameras))
+            if station.simulated or not (is_near or station.asks_for_place(sender)):
+                raise forms.ValidationError(SOMEWHERE_ELSE.format(code))
+        return station, place_deg
+
+    def _stated_place(self, station: Station) -> Coordinates:
+        stated_deg = place_in_header(self.origin) or station.place_deg
+        return station.corrected(stated_deg, self.upload.owner)
 
     def _task_name(self, filter_text: str, latitude_deg: float) -> str:
         if chosen := self.cleaned_data["task"]:

@@ -1,4 +1,4 @@
-"""Reading a camera's files again, after its clock has been mended.
+"""Reading a camera's files again, after its clock or its coordinates have been mended.
 
 Nothing is deleted beforehand. Each frame stays in its night until the job that reads its file
 moves it, so an interruption loses nothing.

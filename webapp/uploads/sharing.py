@@ -32,6 +32,7 @@ def share(camera: Camera) -> Camera:
         twin.signatures += [one for one in camera.signatures if one not in twin.signatures]
         twin.names_tell_time |= camera.names_tell_time
         twin.save(update_fields=["signatures", "names_tell_time"])
+        twin.correct_to(twin.place_deg, camera.wrong_places)
         camera.delete()
         return twin
     name, number = camera.instrument[:56], 2

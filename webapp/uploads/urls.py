@@ -1,6 +1,6 @@
 from django.urls import path
 
-from webapp.uploads import camera_views, sharing_views, views
+from webapp.uploads import camera_views, place_views, sharing_views, views
 
 urlpatterns = [
     path("uploads/", views.new, name="upload-new"),
@@ -17,5 +17,6 @@ urlpatterns = [
         camera_views.delete_setup,
         name="setup-delete",
     ),
+    path("stations/<slug:code>/coordinates/", place_views.place, name="station-place"),
     path("nights/<int:pk>/delete", views.delete_night, name="night-delete"),
 ]

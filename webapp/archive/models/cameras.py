@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any, Self
 
@@ -10,15 +11,25 @@ from classifier.nights.calendar import night_of, to_utc
 from classifier.nights.wording import camera_name
 from classifier.pipeline.dating import Clock
 from classifier.readers.dates import DATE_ORDERS
+from classifier.readers.stations import known_stations
 from classifier.tasks import Task
 from classifier.tasks.registry import TASKS
 from webapp.accounts.models import User, Visitor
 from webapp.archive.models.setups import Setup, between
 
+SAME_PLACE_DEG = 0.5
+Coordinates = tuple[float, float]  # latitude and longitude, in degrees
+
+
+def _apart_deg(one: Coordinates, other: Coordinates) -> float:
+    return max(abs(one[0] - other[0]), abs((one[1] - other[1] + 180) % 360 - 180))
+
 
 class Place(models.Model):
     latitude_deg = models.FloatField("latitude (°N)", validators=between(-90, 90))
     longitude_deg = models.FloatField("longitude (°E)", validators=between(-180, 180))
+    # A person has corrected these coordinates. Files' headers may go on stating them.
+    wrong_places = models.JSONField(default=list, editable=False)
 
     class Meta:
         abstract = True
@@ -31,6 +42,21 @@ class Place(models.Model):
     def coordinates(self) -> str:
         north, east = self.latitude_deg, self.longitude_deg
         return f"{abs(north):.2f}° {'NS'[north < 0]}, {abs(east):.2f}° {'EW'[east < 0]}"
+
+    def is_at(self, place_deg: Coordinates) -> bool:
+        return _apart_deg(self.place_deg, place_deg) <= SAME_PLACE_DEG
+
+    def corrects(self, stated_deg: Coordinates) -> bool:
+        """Return whether these coordinates are a known mistake for this place."""
+        within_deg = min(SAME_PLACE_DEG, _apart_deg(self.place_deg, stated_deg))
+        return any(_apart_deg(wrong, stated_deg) <= within_deg for wrong in self.wrong_places)
+
+    def correct_to(self, place_deg: Coordinates, also_wrong: Iterable[Coordinates] = ()) -> None:
+        """Save new coordinates and remember the old. `uploads.places` has the nights follow."""
+        wrong = {*map(tuple, [*self.wrong_places, *also_wrong]), self.place_deg} - {place_deg}
+        self.wrong_places = sorted(wrong)
+        self.latitude_deg, self.longitude_deg = place_deg
+        self.save(update_fields=["latitude_deg", "longitude_deg", "wrong_places"])
 
 
 class StationQuerySet(models.QuerySet["Station"]):
@@ -52,6 +78,8 @@ class Station(Place):
     code = models.SlugField(max_length=16, unique=True)
     name = models.CharField(max_length=100)
     simulated = models.BooleanField(default=False, editable=False)
+    # Its last camera was deleted, perhaps because of wrong coordinates.
+    vacated = models.BooleanField(default=False, editable=False)
     members = models.ManyToManyField(settings.AUTH_USER_MODEL, blank=True, related_name="stations")
     credit = models.CharField(max_length=300, blank=True, help_text="Who runs and funds it.")
     terms = models.TextField(
@@ -72,6 +100,30 @@ class Station(Place):
     def is_run_by(self, user: User | None) -> bool:
         """Whether the user is a member or an admin. None is the shell, which acts as an admin."""
         return user is None or user.is_superuser or self.members.contains(user)
+
+    @property
+    def built_in(self) -> bool:
+        return self.code in known_stations()
+
+    def can_be_moved_by(self, user: User | None) -> bool:
+        """A guest may move only a station that nobody else relies on.
+
+        Anyone's next upload may rely on a built-in one, without being shown its coordinates.
+        """
+        if self.is_run_by(user):
+            return True
+        others = self.cameras.exclude(owner=user)
+        return not (self.built_in or self.members.exists() or others.exists())
+
+    def asks_for_place(self, user: User | None) -> bool:
+        """Return whether this user's next camera gives the station its coordinates anew."""
+        return self.vacated and not (self.built_in or self.simulated) and self.can_be_moved_by(user)
+
+    def corrected(self, stated_deg: Coordinates, user: User | None) -> Coordinates:
+        """Return where this user's camera stands, if its files or the station state this place."""
+        private = self.cameras.filter(owner=user) if user else []
+        correcting = (place for place in (*private, self) if place.corrects(stated_deg))
+        return next((place.place_deg for place in correcting), stated_deg)
 
     def takes_cameras_from(self, user: User | None) -> bool:
         """Return whether this user may add a camera to the station.

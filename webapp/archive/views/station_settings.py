@@ -24,7 +24,8 @@ def settings(request: HttpRequest, code: str) -> HttpResponse:
     station = own_station_or_404(request, code)
     form = StationForm(request.POST or None, instance=station, label_suffix="")
     if form.is_valid():
-        form.save()
+        # Only these columns, since a colleague may be correcting the coordinates.
+        station.save(update_fields=form.fields)
         messages.success(request, "Saved.")
         return redirect("station-settings", code)
     return _page(request, station, form=form)
