@@ -26,10 +26,10 @@ def frames_at(start="2024-03-10 04:00", count=3):
     return {f"XYZ_{time:%Y%m%d_%H%M%S}.png": png(sky("event")) for time in times}
 
 
-def themis(minute, imager="themis19", longitude=94.6):
+def themis(minute, imager="themis19_full", longitude=94.6):
     time = datetime(2014, 3, 1, 6, minute, tzinfo=UTC)
     site = {"Geodetic latitude": 56.4, "Geodetic longitude": longitude}
-    return {f"{time:%Y%m%d_%H%M}_newp_{imager}_full.pgm": pgm(sky(), time, comments=site)}
+    return {f"{time:%Y%m%d_%H%M}_newp_{imager}.pgm": pgm(sky(), time, comments=site)}
 
 
 def answer(client, upload, **answers):
@@ -42,12 +42,6 @@ def answer(client, upload, **answers):
 def correct(client, place, code="XYZ", **more):
     data = {"latitude": place[0], "longitude": place[1], **more}
     return client.post(f"/stations/{code}/coordinates/", data, follow=True)
-
-
-def client_of(user):
-    client = Client()
-    client.force_login(user)
-    return client
 
 
 def places(code):
@@ -128,7 +122,7 @@ def test_a_wrong_header_neither_undoes_the_correction_nor_is_refused(as_alice, a
     ingest(alice, themis(0))
     correct(as_alice, (56.4, -94.6), "NEWP")
     work()
-    later = ingest(alice, themis(1) | themis(2, longitude=-94.6) | themis(3, "themis20"))
+    later = ingest(alice, themis(1) | themis(2, longitude=-94.6) | themis(3, "rego-652_6300"))
     assert set(outcomes(later).values()) == {("added", "")}
     assert places("NEWP") == [(56.4, -94.6)] * 3
     for frame in Frame.objects.all():
@@ -139,7 +133,7 @@ def test_a_wrong_header_neither_undoes_the_correction_nor_is_refused(as_alice, a
 
 def test_a_camera_that_stands_elsewhere_can_be_left_there(as_alice, alice):
     ingest(alice, themis(0))
-    other = ingest(alice, themis(0, "themis20", longitude=10)).nights.get().camera
+    other = ingest(alice, themis(0, "rego-652_6300", longitude=10)).nights.get().camera
     correct(as_alice, (56.4, -94.6), "NEWP", **{f"leave_{other.pk}": "on"})
     assert places("NEWP") == [(56.4, -94.6), (56.4, -94.6), (56.4, 10)]
 
@@ -187,12 +181,14 @@ def test_a_guest_corrects_a_station_that_only_they_use(as_alice, alice, bob):
 
 def test_a_member_leaves_a_guests_camera_and_an_admin_does_not(as_alice, alice, bob, admin_client):
     [built_in] = places("CA")
+    as_bob = Client()
+    as_bob.force_login(bob)
     ingest(bob, CARIRI)
     join_station(alice)
     ingest(alice, CARIRI)
     assert "private to" not in correct(as_alice, (-7.5, -36.5), "CA").text
     assert places("CA") == [(-7.5, -36.5), built_in, (-7.5, -36.5)]
-    assert "have been corrected to 7.50° S" in client_of(bob).get("/accounts/").text
+    assert "have been corrected to 7.50° S" in as_bob.get("/accounts/").text
     correct(admin_client, (-8, -37), "CA")
     work()
     assert places("CA") == [(-8, -37)] * 3
