@@ -3,7 +3,7 @@
 import math
 from datetime import timedelta
 
-from webapp.archive.models import Camera, Station
+from webapp.archive.models import Camera, NightSurvey, Station
 from webapp.archive.models.cameras import Coordinates
 from webapp.uploads.rereading import date_anew
 from webapp.uploads.retasking import change_task
@@ -13,6 +13,8 @@ def correct_camera(camera: Camera, place_deg: Coordinates, task_name: str) -> No
     """Use it in a transaction, with the camera locked. Workers then move its frames."""
     _rename_first_nights(camera, place_deg[1])
     camera.correct_to(place_deg)
+    # Fits to the stars of another place must not be lent to nights, or compared with new fits.
+    NightSurvey.objects.filter(night__camera=camera).delete()
     if task_name != camera.task_name:
         change_task(camera, task_name)
     camera.nights.mark_changed()

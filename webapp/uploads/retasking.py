@@ -53,7 +53,7 @@ def _clear_results(camera: Camera) -> None:
     frames = Frame.objects.filter(night__camera=camera)
     Prediction.objects.filter(frame__in=frames).delete()
     Highlight.objects.filter(frame__in=frames, pinned=False).delete()
-    frames.update(predicted="", label="", sky="", reviewed=False)
+    frames.update(predicted="", label="", sky="", reviewed=False, cloud_cover=None)
     labels = Label.objects.filter(frame__in=frames)
     names = labels.values_list("name", flat=True).distinct()
     foreign = [name for name in names if not parking.suits(name, camera)]
