@@ -155,6 +155,7 @@ class Night:
             timeline=counted.timeline,
             skies=shown_skies(counted.timeline, counted.countable),
             event_probabilities=frames["event_probability"].values,
+            cloud_covers=frames["cloud_cover"].values,
             keograms=[draw_keogram(cut, counted.timeline) for cut in cuts],
             has_compass=self.geometry.lens is not None,
             place_deg=(self.latitude_deg, self.longitude_deg),

@@ -24,6 +24,7 @@ class NightFigure:
     timeline: Timeline
     skies: Array  # from `time_axis.shown_skies`
     event_probabilities: Array
+    cloud_covers: Array  # NaN where the stars could not say
     keograms: Sequence[Array]  # the vertical and the horizontal one, from `draw_keogram`
     has_compass: bool
     place_deg: tuple[float, float]
@@ -47,6 +48,12 @@ def draw_night(night: NightFigure, figure: "Figure") -> None:
     shares = time_axis.in_each_column(night.event_probabilities, timeline, WIDTH_PX)
     probability.fill_between(np.linspace(0, 100, WIDTH_PX), shares, color="0.35", linewidth=0)
     probability.set(ylim=(0, 1), ylabel="P(event)")
+    if np.isfinite(
+        covers := time_axis.in_each_column(night.cloud_covers, timeline, WIDTH_PX)
+    ).any():
+        places = np.linspace(0, 100, WIDTH_PX)
+        probability.plot(places, covers, color="#d55e00", linewidth=0.8, label="Cloud cover")
+        probability.legend(loc="upper center", borderaxespad=0, fontsize=7)
     _draw_sun_and_moon(night, heavens)
 
     local = keograms[0].secondary_xaxis("top", xlabel="Local mean solar time")

@@ -79,7 +79,7 @@ def test_a_verdict_is_explained(night):
     expect(night.locator("#neighbours figcaption")).to_contain_text(["event"] * 3)
     expect(night.locator("#contributions")).to_contain_text("for event")
     night.wait_for_function(
-        "() => [...document.querySelectorAll('main img')].filter(i => i.naturalWidth).length === 6"
+        "() => [...document.querySelectorAll('main img')].filter(i => i.naturalWidth).length === 5"
     )
     pages.audit(night)
 

@@ -5,14 +5,15 @@ from datetime import timedelta
 from xml.etree import ElementTree
 
 import pytest
-from django.conf import settings
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from classifier.common.figures import COLOURS
 from tests.support.archive import ingest, join_station, label, work
 from tests.support.files import DARK_AT_CARIRI, embrace_night, png, sky
 from webapp.archive.models import Frame, Night, Station
+from webapp.common import colours
 
 ACTIVE = ["event", "event", "empty", "empty"]
 
@@ -186,7 +187,7 @@ def test_pages_make_a_constant_number_of_queries(as_alice, alice):
     assert max(few) <= 20
 
 
-def test_a_class_has_one_colour_everywhere():
-    lines = (settings.ASSETS / "static/css/site.css").read_text().splitlines()
+def test_a_class_has_one_colour_everywhere(client, db):
+    lines = client.get(reverse(colours.style_sheet)).text.splitlines()
     for name, colour in COLOURS.items():
         assert any(f'"{name}"' in line and colour in line for line in lines)

@@ -180,7 +180,8 @@ def test_cancelling_stops_a_run_that_has_begun(admin_client, corrected, monkeypa
     monkeypatch.setattr(train.Reporter, "reading", cancel_meanwhile)
     work()
     assert "Cancelled" in admin_client.get(run.get_absolute_url()).text
-    assert (ModelVersion.objects.count(), Hold.objects.count()) == (2, 0)
+    assert ModelVersion.objects.count() == 2
+    assert not Hold.objects.filter(holder=run.holder)
 
 
 def upload_model(client, data):

@@ -16,6 +16,7 @@ def night_figure(series: NightSeries) -> NightFigure:
         timeline=series.timeline,
         skies=series.shown_skies,
         event_probabilities=np.array(series.event_probabilities),
+        cloud_covers=np.array(series.cloud_covers, float),
         keograms=[imagecodecs.png_decode(blobs.read_bytes(sha256)) for sha256 in hashes],
         has_compass=bool(summary.geometry),
         place_deg=camera.place_deg,

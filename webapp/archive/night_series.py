@@ -12,7 +12,15 @@ from classifier.nights.keogram import time_axis_s
 from classifier.nights.timeline import Timeline
 from webapp.archive.models import Night
 
-COLUMNS = ("pk", "reel", "confidence", "event_probability", "reviewed", "review__name")
+COLUMNS = (
+    "pk",
+    "reel",
+    "confidence",
+    "event_probability",
+    "cloud_cover",
+    "reviewed",
+    "review__name",
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,7 @@ class NightSeries:
     reel_ids: tuple[int | None, ...]
     confidences: tuple[float, ...]
     event_probabilities: tuple[float, ...]
+    cloud_covers: tuple[float | None, ...]
     reviewed: tuple[bool, ...]
     human_labels: tuple[str | None, ...]  # a person's label
 

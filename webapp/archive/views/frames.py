@@ -13,6 +13,7 @@ from classifier.bubbles.examples import unpack_thumbnails
 from classifier.common.arrays import Array
 from classifier.models import model_file
 from classifier.models.explanation import Explanation
+from classifier.nights.sky_state import Sky
 from classifier.sky import display
 from classifier.sky.layer import LayerMap
 from classifier.tasks import MOON_GONE_BELOW_DEG
@@ -36,6 +37,7 @@ def frame(request: HttpRequest, pk: int) -> HttpResponse:
         "next": counted.filter(time__gt=frame.time).first(),
         "prediction": prediction,
         "layer": _layer(frame),
+        "overruled": _why_overruled(frame),
     }
     if can_edit(request, frame.night):
         context["can_edit"] = True
@@ -120,6 +122,18 @@ PICTURES: dict[str, Callable[[Frame, Array], Array]] = {
 def _prediction(frame: Frame) -> Prediction | None:
     """Return the frame's prediction, or None while its night is being classified again."""
     return frame.predictions.filter(model=frame.night.model_id).select_related("model").first()
+
+
+def _why_overruled(frame: Frame) -> str:
+    """Explain a sky state that does not follow from the frame's label, or return ""."""
+    task = frame.night.camera.task
+    if frame.sky == Sky.MOON and task.moon_classes and frame.label not in task.moon_classes:
+        return "This frame is moonlit, so it is left out whether or not it shows an event."
+    if frame.sky == Sky.CLOUD and frame.label not in task.cloud_classes:
+        return "Too many stars are missing or dimmed, so this frame counts as cloud."
+    if frame.sky == Sky.USABLE and frame.label in task.cloud_classes:
+        return "The stars show a clear sky, so this frame counts as usable time without an event."
+    return ""
 
 
 def _layer(frame: Frame, size_px: int = 2) -> LayerMap | None:

@@ -92,7 +92,13 @@ def _timeline(series: NightSeries) -> dict[str, Any]:
     rows = {"Sky": series.shown_skies, "Class": timeline.labels}
     if any(series.reviewed):
         rows["Reviewed"] = np.where(series.reviewed, "reviewed", "")
+    covers = time_axis.in_each_column(
+        np.array(series.cloud_covers, float), timeline, PROBABILITY_BARS
+    )
     return {
+        "cloud_cover": np.isfinite(covers).any() and charts.bars(covers),
+        "cloud_unmeasured": charts.bars(np.isnan(covers)),
+        "cloud_limit_y": round(100 * (1 - series.night.setup().thresholds.cloud_cover_limit)),
         "width_px": WIDTH_PX,
         "strips": {title: time_axis.segments(values, timeline) for title, values in rows.items()},
         "probability": charts.bars(time_axis.in_each_column(shares, timeline, PROBABILITY_BARS)),
