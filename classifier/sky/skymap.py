@@ -26,21 +26,27 @@ class Skymap:
 
 def read_skymap(path: Path) -> Skymap:
     """Raise InputError if the file is not a skymap, or if no fisheye lens fits it."""
+    elevation_deg, azimuth_deg, station = read_directions(path)
+    height_px, width_px = elevation_deg.shape
+    return Skymap(fitted_lens(elevation_deg, azimuth_deg), (height_px, width_px), station)
+
+
+def read_directions(path: Path) -> tuple[Array, Array, str]:
+    """Return each pixel's elevation and azimuth in degrees, and the station's code."""
     import scipy.io  # slow to import
 
     with warnings.catch_warnings(action="ignore"):  # scipy doubts the sizes in every real one
         try:
             record = scipy.io.readsav(str(path))["skymap"][0]
-            elevation_deg, azimuth_deg = np.array(
-                [record["full_elevation"], record["full_azimuth"]]
-            )
-            height_px, width_px = elevation_deg.shape
+            angles_deg = np.array([record["full_elevation"], record["full_azimuth"]], float)
             station = record["site_uid"].decode().upper()
         except FileNotFoundError:
             raise
         except Exception as error:  # scipy raises plain Exception for a file that is not IDL's
             raise InputError(NOT_A_SKYMAP) from error
-    return Skymap(fitted_lens(elevation_deg, azimuth_deg), (height_px, width_px), station)
+    if angles_deg.ndim != 3:
+        raise InputError(NOT_A_SKYMAP)
+    return angles_deg[0], angles_deg[1], station
 
 
 def fitted_lens(elevation_deg: Array, azimuth_deg: Array) -> Lens:

@@ -57,7 +57,7 @@ def find_peaks(frames: Sequence[tuple[float, Array]], disc: Disc) -> list[Peaks]
             if abs(other_s - time_s) > MOVED_AFTER_S
         ]
         if others:
-            height[np.median(others, axis=0) > 0.4 * clarity[rows, columns]] = 0
+            height[np.quantile(others, 0.75, axis=0) > 0.4 * clarity[rows, columns]] = 0
         best = np.argsort(-height)[:MOST_PEAKS]
         best = best[height[best] > MIN_SIGNAL_TO_NOISE / 2]
         found.append(Peaks(time_s, _centres(clarity, rows[best], columns[best]), height[best]))
