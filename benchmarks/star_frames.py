@@ -74,7 +74,7 @@ def misses_deg(fit: StarFit, row: dict[str, str]) -> tuple[float, float]:
     """Return how far a fit's north and zenith are from a row of `star-fits.csv`."""
     zenith_px = complex(float(row["zenith_x_px"]), float(row["zenith_y_px"]))
     zenith_deg = abs(complex(*fit.lens.zenith_px) - zenith_px) / fit.lens.px_per_deg
-    return turn_deg(fit.lens.north_at_zenith_deg, float(row["north_deg"])), zenith_deg
+    return turn_deg(fit.lens.north_deg, float(row["north_deg"])), zenith_deg
 
 
 def turn_deg(one_deg: float, other_deg: float) -> float:

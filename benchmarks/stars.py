@@ -36,7 +36,7 @@ def geometry() -> Iterator[Row]:
     yield "Largest difference from it: north; zenith", f"{north_deg:.2f}°; {zenith_deg:.2f}°"
     for name, (change, new_north) in CHANGES.items():
         turns_deg = [
-            turn_deg(again.lens.north_at_zenith_deg, new_north(fit.lens.north_at_zenith_deg))
+            turn_deg(again.lens.north_deg, new_north(fit.lens.north_deg))
             for frame, fit, _ in solved
             if (again := frame.changed(change).fit())
         ]
@@ -92,7 +92,7 @@ def ny_alesund() -> Iterator[Row]:
     nights = classifier.analyze(
         folder, latitude=latitude, longitude=longitude, clock_zone="UTC", progress=False
     )
-    norths = [night.geometry.lens.north_at_zenith_deg for night in nights if night.geometry.lens]
+    norths = [night.geometry.lens.north_deg for night in nights if night.geometry.lens]
     span = f"{len(norths)} of {len(nights)}; {min(norths):.1f}° to {max(norths):.1f}°"
     yield "Ny-Ålesund nights with a compass; their north", span
     starry, starless = [], []

@@ -71,7 +71,7 @@ class Compass:
             Source.NEARBY_NIGHTS: f"from the stars of the nights around it, to within {error}",
         }.get(self.source, f"from the camera's {self.source}")
         return (
-            f"north {round(lens.north_at_zenith_deg, 1) % 360:g}° clockwise from the top, "
+            f"north {round(lens.north_deg, 1) % 360:g}° clockwise from the top, "
             f"{'mirrored' if lens.mirrored else 'not mirrored'}, "
             f"half-angle {round(lens.half_angle_deg, 1):g}°, {origin}"
             + (f", {error} from what the stars show" if self.contradicted else "")

@@ -62,7 +62,7 @@ def _stars(fit: Calibration) -> int:
 def _cells(fit: Calibration) -> list[object]:
     lens = fit.sightlines.lens
     return [
-        *(round(lens.north_at_zenith_deg, 2) % 360, lens.mirrored),
+        *(round(lens.north_deg, 2) % 360, lens.mirrored),
         *(round(px, 2) for px in lens.zenith_px),
         *(round(lens.px_per_deg, 3), fit.stars, round(fit.rms_deg, 2), fit.clock_offset_min),
     ]

@@ -127,7 +127,8 @@ def clear_sky(
 
 def blocked_shares(nights: Sequence[Sightings]) -> tuple[float, ...]:
     """Find the cells in which stars go missing again and again under a clear sky."""
-    seen, missed = np.sum([(night.seen, night.missed) for night in nights], axis=0)
+    tallies = np.reshape([(night.seen, night.missed) for night in nights], (-1, 2, CELLS_ACROSS**2))
+    seen, missed = tallies.sum(0)
     # In steps, so that one more night seldom changes the result.
     fifths = (5 * np.maximum(missed - 1.5, 0) / np.maximum(seen + missed - 1.5, 1)).astype(int)
     return tuple((fifths / 5).tolist()) if fifths.any() else ()

@@ -101,7 +101,7 @@ def turns(solved: Sequence[tuple[date, StarFit]], place_deg: tuple[float, float]
         Turn(
             earlier_day,
             later_day,
-            (later.lens.north_at_zenith_deg - earlier.lens.north_at_zenith_deg + 180) % 360 - 180,
+            (later.lens.north_deg - earlier.lens.north_deg + 180) % 360 - 180,
             earlier.lens.difference_deg(later.lens),
             earlier.lens.mirrored != later.lens.mirrored,
         )
