@@ -1,21 +1,22 @@
 """Star fits and cloud cover on real frames: how right they are, and how long they take."""
 
 import csv
+import subprocess
 import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-import xarray as xr
 from scipy import ndimage
 
 import classifier
 from benchmarks import star_frames
 from benchmarks.star_frames import CHANGES, RealFrame, real_frames, turn_deg
-from benchmarks.tools import reference, report, seconds
+from benchmarks.tools import NIGHTGLOW, reference, report, seconds
 from classifier.pipeline.cloud import StarFrame, cloud_covers
 from classifier.pipeline.geometry import Geometry, Optics, geometry_of
 from classifier.pipeline.survey import sample_of, survey
@@ -72,10 +73,9 @@ def mango() -> Iterator[Row]:
     with (folder / "labels.csv").open() as table:
         labels = {row["file"]: row["sky"] for row in csv.DictReader(table) if row["sky"]}
     for task in ("bubbles", "aurora"):
-        nights = classifier.analyze(sorted(folder.glob("*.hdf5")), task=task, progress=False)
-        frames = xr.concat([night.to_xarray() for night in nights], "time")
-        skies = dict(zip(frames["file"].values, frames["sky"].values, strict=True))
-        skies = {name.rpartition("/")[2]: sky for name, sky in skies.items()}
+        command = [NIGHTGLOW, "classify", "--task", task, str(folder)]
+        lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        skies = {Path(row["file"]).name: row["sky"] for row in csv.DictReader(lines.splitlines())}
         wrong = [
             f"{name} ({skies.get(name)})"
             for name, label in labels.items()

@@ -37,7 +37,7 @@ from classifier.pipeline.survey import size_of, survey_nights
 from classifier.simulation import is_simulated
 from classifier.sky.lens import Lens
 from classifier.sky.skymap import read_skymap
-from classifier.tasks import Task, Thresholds
+from classifier.tasks import LAYER_HEIGHTS_KM, Task, Thresholds
 from classifier.tasks.registry import TASKS
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -103,6 +103,9 @@ def analyze(
     """
     if task is not None and task not in TASKS:
         raise ValueError(f"The task is one of {', '.join(TASKS)}, not {task!r}.")
+    lowest_km, highest_km = LAYER_HEIGHTS_KM
+    if emission_height_km is not None and not lowest_km <= emission_height_km <= highest_km:
+        raise InputError(f"The emission height is from {lowest_km} to {highest_km} km.")
     start = datetime.fromisoformat(start_time) if isinstance(start_time, str) else start_time
     zone = zone_name(clock_zone) if clock_zone else None
     answers = Answers(latitude, longitude, zone, date_order, start, cadence_s, names_tell_time)

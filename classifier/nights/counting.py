@@ -25,10 +25,15 @@ class CountedFrames:
 
 
 def count_frames(
-    times_s: Array, labels: Array, skies: Array, task: Task, thresholds: Thresholds
+    times_s: Array,
+    labels: Array,
+    skies: Array,
+    task: Task,
+    thresholds: Thresholds,
+    times_trusted: bool = True,
 ) -> CountedFrames:
     """Find each frame's cover, the events and the usable time. The frames are in time order."""
-    covered_s = covered_seconds(times_s, thresholds.longest_cadence_min * 60)
+    covered_s = covered_seconds(times_s, thresholds.longest_cadence_min * 60) * times_trusted
     timeline = Timeline(times_s, covered_s, labels, skies)
     events = find_events(timeline, task, thresholds)
     return CountedFrames(timeline, events, could_hold_an_event(timeline, thresholds))

@@ -150,10 +150,10 @@ def count(
     While its clock is in doubt, a night's frames cover no time.
     """
     if clock_offset_min:
-        before, after, thresholds = (), (), replace(thresholds, longest_cadence_min=0)
+        before = after = ()
     times_s, labels, skies, reviewed = map(np.array, zip(*before, *night, *after, strict=True))
     own = slice(len(before), len(before) + len(night))
-    together = count_frames(times_s, labels, skies, task, thresholds)
+    together = count_frames(times_s, labels, skies, task, thresholds, not clock_offset_min)
     return Count(**vars(together[own]), reviewed=reviewed[own], clock_offset_min=clock_offset_min)
 
 

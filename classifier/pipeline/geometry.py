@@ -43,6 +43,8 @@ class Optics:
         """Raise InputError for values that the set-up page would refuse too."""
         if self.mirrored and self.north_deg is None:
             raise InputError("A mirror means nothing without north.")
+        if not math.isfinite(self.north_deg or 0):
+            raise InputError("North is a number of degrees.")
         if not (30 <= self.half_angle_deg <= 110 and 0 <= self.horizon_cut_deg <= 50):
             raise InputError(
                 "The half-angle is from 30 to 110°, and the horizon cut from 0 to 50°."

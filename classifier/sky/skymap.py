@@ -12,6 +12,7 @@ from classifier.sky import lens_fitting
 from classifier.sky.disc import Disc
 from classifier.sky.lens import Lens, unit_vectors
 
+IDL_SIGNATURE = b"SR"
 LOWEST_DEG = 20.0
 MOST_RMS_DEG = 1.0
 NOT_A_SKYMAP = "This is not a Calgary skymap, which is an IDL .sav file with pixels' directions."
@@ -35,14 +36,15 @@ def read_directions(path: Path) -> tuple[Array, Array, str]:
     """Return each pixel's elevation and azimuth in degrees, and the station's code."""
     import scipy.io  # slow to import
 
+    with path.open("rb") as stream:
+        if stream.read(2) != IDL_SIGNATURE:
+            raise InputError(NOT_A_SKYMAP)
     with warnings.catch_warnings(action="ignore"):  # scipy doubts the sizes in every real one
         try:
             record = scipy.io.readsav(str(path))["skymap"][0]
             angles_deg = np.array([record["full_elevation"], record["full_azimuth"]], float)
             station = record["site_uid"].decode().upper()
-        except FileNotFoundError:
-            raise
-        except Exception as error:  # scipy raises plain Exception for a file that is not IDL's
+        except Exception as error:  # scipy raises plain Exception for a damaged file
             raise InputError(NOT_A_SKYMAP) from error
     if angles_deg.ndim != 3:
         raise InputError(NOT_A_SKYMAP)

@@ -34,6 +34,7 @@ THRESHOLD_RANGES = {
     "longest_cadence_min": (0.1, 60),
     "cloud_cover_limit": (0, 1),
 }
+LAYER_HEIGHTS_KM = (70, 600)
 
 
 @dataclass(frozen=True)

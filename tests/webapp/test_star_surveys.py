@@ -59,7 +59,7 @@ def test_no_geometry_is_borrowed_across_a_turn(upload):
 def test_the_pages_show_cloud_cover_and_a_person_outranks_it(upload, admin_client):
     upload(*CFS[:2])
     frame = Frame.objects.latest("time")
-    assert "cloud cover 99%" in admin_client.get(frame.get_absolute_url()).text
+    assert f"cloud cover {frame.cloud_cover:.0%}" in admin_client.get(frame.get_absolute_url()).text
     assert 'id="cloud-cover"' in admin_client.get(frame.night.get_absolute_url()).text
     label(admin_client, [frame], "empty")
     assert column("frames", "sky") == ["usable", "usable"]

@@ -39,7 +39,7 @@ def clear(reference):
 def behind_cloud(grey, transparency):
     """Dim the stars, and keep the sky's brightness and noise."""
     sky = ndimage.median_filter(grey, 7)
-    noise = np.random.default_rng(0).normal(0, 60, grey.shape) * np.sqrt(1 - transparency**2)
+    noise = np.random.default_rng(0).normal(0, 140, grey.shape) * np.sqrt(1 - transparency**2)
     return sky + (grey - sky) * transparency + noise
 
 

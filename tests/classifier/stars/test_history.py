@@ -85,6 +85,7 @@ def test_a_set_up_outranks_the_stars_and_may_be_contradicted():
 
 
 def test_the_horizon_cut_follows_a_tilted_lens():
-    found = geometry([fit(tilt_east_deg=4)], 0, horizon_cut_deg=30)
+    found = geometry([fit(tilt_east_deg=4, stretch_x=0, stretch_diagonal=0)], 0, horizon_cut_deg=30)
     rim = complex(found.sky.x_px, found.sky.y_px) + found.sky.radius_px * 1j ** np.arange(4)
-    assert np.degrees(found.lens.directions(rim.real, rim.imag)[0]) == pytest.approx(60, abs=1)
+    zenith_deg = np.degrees(found.lens.directions(rim.real, rim.imag)[0])
+    assert zenith_deg == pytest.approx(60, abs=0.3)

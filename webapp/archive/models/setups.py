@@ -8,7 +8,7 @@ from django.db import models
 from classifier.pipeline.geometry import Optics
 from classifier.sky.disc import Disc
 from classifier.sky.skymap import Skymap
-from classifier.tasks import Thresholds
+from classifier.tasks import LAYER_HEIGHTS_KM, THRESHOLD_RANGES, Thresholds
 from classifier.tasks.registry import DEFAULT_TASK, TASKS
 from webapp.common.typed_json import from_json
 
@@ -55,7 +55,7 @@ class Setup(models.Model):
         validators=between(0, 50),
         help_text="Sky below this elevation is left out.",
     )
-    layer_height_km: float | None = _optional("emission height (km)", 70, 600)
+    layer_height_km: float | None = _optional("emission height (km)", *LAYER_HEIGHTS_KM)
     # This is a `Skymap`. It applies only to frames of its own size, and there it outranks north.
     skymap_json = models.JSONField(null=True, editable=False)
     # This zone applies to times that do not state one.
@@ -67,15 +67,27 @@ class Setup(models.Model):
     dismissed_offsets_min = models.JSONField(default=list, editable=False)
 
     # Blank means the task's default.
-    twilight_sun_altitude_deg: float | None = _optional("twilight: Sun above (°)", -90, 90)
-    moon_lit_fraction: float | None = _optional("Moon: lit more than (0 to 1)", 0, 1)
-    bridge_min: float | None = _optional("bridge breaks up to (min)", 0, 60)
-    shortest_event_min: float | None = _optional("shortest event (min)", 0, 600)
+    twilight_sun_altitude_deg: float | None = _optional(
+        "twilight: Sun above (°)", *THRESHOLD_RANGES["twilight_sun_altitude_deg"]
+    )
+    moon_lit_fraction: float | None = _optional(
+        "Moon: lit more than (0 to 1)", *THRESHOLD_RANGES["moon_lit_fraction"]
+    )
+    bridge_min: float | None = _optional(
+        "bridge breaks up to (min)", *THRESHOLD_RANGES["bridge_min"]
+    )
+    shortest_event_min: float | None = _optional(
+        "shortest event (min)", *THRESHOLD_RANGES["shortest_event_min"]
+    )
     longest_cadence_min: float | None = _optional(
-        "longest cadence (min)", 0.1, 60, "Frames further apart are samples, and cover no time."
+        "longest cadence (min)",
+        *THRESHOLD_RANGES["longest_cadence_min"],
+        "Frames further apart are samples, and cover no time.",
     )
     cloud_cover_limit: float | None = _optional(
-        "cloud: cover above (0 to 1)", 0, 1, "The share of the stars that are missing or dimmed."
+        "cloud: cover above (0 to 1)",
+        *THRESHOLD_RANGES["cloud_cover_limit"],
+        "The share of the stars that are missing or dimmed.",
     )
 
     class Meta:
