@@ -9,7 +9,7 @@ import numpy as np
 
 from classifier.common.errors import InputError
 from classifier.sky.disc import Disc
-from classifier.sky.lens import Lens
+from classifier.sky.lens import Lens, unit_vectors
 from classifier.sky.stars import clock
 from classifier.sky.stars.history import Calibration
 
@@ -141,12 +141,11 @@ def _above_the_cut(disc: Disc, lens: Lens, cut_deg: float) -> tuple[Disc, float]
     """Return the disc, moved onto the circle of the horizon cut, and that circle's share of it."""
     if not cut_deg:
         return disc, 1.0
-    x_px, y_px = lens.pixels(np.radians([90 - cut_deg]), np.arange(24) * math.tau / 24)
+    cut = lens.project(unit_vectors(np.radians([90 - cut_deg]), np.arange(72) * math.tau / 72))
+    centre = complex(cut.real.min() + cut.real.max(), cut.imag.min() + cut.imag.max()) / 2
     # Rounded, so that a level lens gives back exactly the disc that it was made from.
-    shift = complex(round(x_px.mean() - disc.x_px, 6), round(y_px.mean() - disc.y_px, 6))
-    share = round(
-        float(np.hypot(x_px - x_px.mean(), y_px - y_px.mean()).mean()) / disc.radius_px, 9
-    )
+    share = round(float(np.abs(cut - centre).mean()) / disc.radius_px, 9)
     if share >= 1:
         return disc, 1.0
-    return Disc(disc.x_px + shift.real, disc.y_px + shift.imag, disc.radius_px), share
+    right_px, down_px = round(centre.real - disc.x_px, 6), round(centre.imag - disc.y_px, 6)
+    return Disc(disc.x_px + right_px, disc.y_px + down_px, disc.radius_px), share
