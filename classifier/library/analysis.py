@@ -215,6 +215,7 @@ class _Camera:
             model_sha256=self.model_sha256,
             thresholds=self.thresholds,
             geometry=geometry,
+            emission_height_km=self.emission_height_km,
             statistics=night_statistics(counted, self.task, counted.clock_offset_min),
             events=[
                 measure(

@@ -42,6 +42,7 @@ class Night:
         statistics: Its frames and hours, also by sky state and by class.
         events: The events that start in it.
         geometry: The sky's `disc`, the `compass` (lens, source, error) and `clock_offset_min`.
+        emission_height_km: The height of the layer that drift and width are measured on.
         thresholds, model_sha256: The counting rules and the model that gave these numbers.
         simulated: Whether its frames come from `nightglow simulate`.
 
@@ -62,6 +63,7 @@ class Night:
     model_sha256: str
     thresholds: Thresholds
     geometry: Geometry
+    emission_height_km: float
     statistics: NightStatistics
     events: list[NightEvent]
     _frames: xr.Dataset = field(kw_only=True)
@@ -110,11 +112,12 @@ class Night:
         totals = ("usable_hours", "event_hours", "occurrence")
         about = {name: getattr(self, name) for name in (*named, *totals)} | asdict(self.thresholds)
         about |= {"night": self.date.isoformat(), "simulated": int(self.simulated)}
-        compass = self.geometry.compass
-        about |= {
-            "geometry": compass and str(compass),
-            "geometry_source": compass and compass.source.value,
-        }
+        if compass := self.geometry.compass:
+            about["geometry"] = compass.described(self.emission_height_km)
+            about |= {
+                "geometry_source": str(compass.source),
+                "geometry_error_deg": compass.error_deg,
+            }
         about |= {"clock_offset_min": self.geometry.clock_offset_min}
         # netCDF has no attribute for a missing value.
         known = {name: value for name, value in about.items() if value is not None}

@@ -66,16 +66,19 @@ class Compass:
         given = self.source in (Source.SETUP, Source.SKYMAP)
         return given and (self.error_deg or 0) > CONTRADICTED_BEYOND_DEG
 
-    def __str__(self) -> str:
+    def described(self, height_km: float) -> str:
         lens, error = self.lens, f"{self.error_deg or 0:.2f}°"
         origin = {
-            Source.STARS: f"fitted to the stars, to within {error}",
-            Source.NEARBY_NIGHTS: f"from the stars of the nights around it, to within {error}",
-        }.get(self.source, f"from the camera's {self.source}")
+            Source.STARS: f", fitted to the stars to within {error}",
+            Source.NEARBY_NIGHTS: f", from the stars of the nights around it, to within {error}",
+            Source.SKYMAP: ", from a skymap",
+            Source.SETUP: "",
+        }
         return (
             f"north {round(lens.north_deg, 1) % 360:g}° clockwise from the top, "
             f"{'mirrored' if lens.mirrored else 'not mirrored'}, "
-            f"half-angle {round(lens.half_angle_deg, 1):g}°, {origin}"
+            f"half-angle {round(lens.half_angle_deg, 1):g}°, emission at {height_km:g} km"
+            + origin[self.source]
             + (f", {error} from what the stars show" if self.contradicted else "")
         )
 

@@ -54,7 +54,7 @@ def run(job: Job) -> Save:
     summary = NightSummary(
         night=night,
         model_id=night.model_id,
-        geometry=f"{compass}, emission at {setup.height_km:g} km" if compass else "",
+        geometry=compass.described(setup.height_km) if compass else "",
         geometry_source=compass.source if compass else "",
         geometry_error_deg=compass.error_deg if compass else None,
         setup=setup.values | {f"disc_{name}": value for name, value in vars(night.disc).items()},

@@ -50,7 +50,7 @@ def run(job: Job) -> Save:
         changed = [name for name in SEEN if getattr(night, name) != getattr(before, name)]
         if changed:
             Prediction.objects.filter(frame__night=night).delete()
-        redraw = changed or _reels_use(geometry) != _reels_use(before.geometry)
+        redraw = changed or not _reels_suit(before, geometry)
         deletion.delete_reels(night.reels.all() if redraw else night.reels.filter(frames=None))
         # Pinned, so that activating another model cannot leave a night half of each.
         if current.awaits_model or not current.model_id:
@@ -120,10 +120,17 @@ def _save_survey(night: Night, before: Night, digest: str, findings: Findings) -
     return geometry
 
 
-def _reels_use(geometry: Geometry) -> object:
-    """Return the parts of a geometry that keogram cuts and starlight depend on."""
-    sightlines = geometry.calibration and geometry.calibration.sightlines
-    return geometry.lens, geometry.horizon_cut_deg, sightlines
+def _reels_suit(before: Night, geometry: Geometry) -> bool:
+    """Whether the keogram cuts and the starlight that the night has would come out the same."""
+
+    def used(geometry: Geometry) -> object:
+        sightlines = geometry.calibration and geometry.calibration.sightlines
+        return geometry.lens, geometry.horizon_cut_deg, sightlines
+
+    lost_compass = (
+        not hasattr(before, "survey") and hasattr(before, "summary") and before.summary.geometry
+    )
+    return used(geometry) == used(before.geometry) and not lost_compass
 
 
 def _carry_labels(night: Night) -> None:
