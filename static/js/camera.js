@@ -5,6 +5,8 @@ import { byId } from "./page.js";
 const lens = byId("lens");
 const fields = byId("setup").elements;
 const DISC = { x: fields.disc_x_px, y: fields.disc_y_px, radius: fields.disc_radius_px };
+// The lens from the stars or a skymap, or null if there is none.
+const fitted = JSON.parse(byId("fitted").textContent);
 const unit = lens.viewBox.baseVal.width / 50;
 
 const numberIn = (field, otherwise) => (field.value === "" ? otherwise : field.valueAsNumber);
@@ -27,16 +29,20 @@ function draw() {
   });
   const cutDeg = numberIn(fields.horizon_cut_deg, 0);
   const skyShare = Math.min(1, (90 - cutDeg) / numberIn(fields.half_angle_deg, 90));
-  const northDeg = numberIn(fields.north_deg, 0);
+  const typed = fields.north_deg.value !== "";
+  const usesFit = fitted && (fitted.fromSkymap || !typed);
+  const northDeg = usesFit ? fitted.northDeg : numberIn(fields.north_deg, 0);
+  const mirrored = usesFit ? fitted.mirrored : fields.mirrored.checked;
+  const [cutX, cutY, cutRadius] = (usesFit && fitted.cuts[Math.round(cutDeg)]) || [x, y, radius * skyShare];
   const grip = towards(northDeg + 225, 1);
   place("rim", { cx: x, cy: y, r: Math.max(radius, 0) });
-  place("cut", { cx: x, cy: y, r: cutDeg ? Math.max(radius * skyShare, 0) : 0 });
+  place("cut", { cx: cutX, cy: cutY, r: cutDeg ? Math.max(cutRadius, 0) : 0 });
   place("centre-handle", { cx: x, cy: y, r: unit });
   place("rim-handle", { cx: grip.x, cy: grip.y, r: unit });
-  const known = fields.north_deg.value !== "";
+  const known = typed || usesFit;
   const letter = { "font-size": 3 * unit, class: known ? "" : "unknown" };
   place("north", { ...towards(northDeg, 0.88), ...letter });
-  place("east", { ...towards(northDeg + (fields.mirrored.checked ? -90 : 90), 0.88), ...letter });
+  place("east", { ...towards(northDeg + (mirrored ? -90 : 90), 0.88), ...letter });
   byId("north").textContent = known ? "N" : "N?";
 }
 
@@ -49,6 +55,9 @@ const DRAGS = {
   "rim-handle": ({ x, y }) => setDisc({ radius: Math.hypot(x - disc().x, y - disc().y) }),
   north: ({ x, y }) => {
     const degrees = Math.atan2(x - disc().x, disc().y - y) / radians(1);
+    if (fitted?.fromSkymap) return;
+    // Taking north over from the stars must not swap east and west.
+    if (fitted && fields.north_deg.value === "") fields.mirrored.checked = fitted.mirrored;
     fields.north_deg.value = Math.round(degrees + 360) % 360;
   },
 };

@@ -66,6 +66,8 @@ RULES = {
         "/stations/CA/colleagues /stations/CA/colleagues/{alice}/remove": OWNERS,
         "/cameras/{camera}/ /cameras/{camera}/delete /cameras/{camera}/setups/{setup}/delete": OWNERS,
         "/cameras/{camera}/share /stations/CA/coordinates/": OWNERS,
+        "/cameras/{camera}/dismiss-turns /setups/{setup}/use-stars": OWNERS,
+        "/setups/{setup}/skymap /setups/{setup}/skymap/remove": OWNERS,
         "/uploads/{upload}/ /uploads/{upload}/submit /uploads/{upload}/retry": OWNERS,
         "/uploads/{upload}/discard /api/uploads/{upload}/submit /api/uploads/{upload}/manifest": OWNERS,
         "/api/uploads/{upload}/questions/{question} /api/uploads/{upload}/retry": OWNERS,
@@ -96,6 +98,8 @@ def night(alice):
     join_station(alice)
     ingest(alice, embrace_night(["event"] * 3) | {"mystery_20240101_000000.png": png(sky())})
     Setup.objects.update(north_deg=0)
+    Night.objects.mark_changed()
+    work()
     return Night.objects.get()
 
 

@@ -52,7 +52,10 @@ class SetupForm(forms.ModelForm[Setup]):
         fields = [name for names in GROUPS.values() for name in names]
         widgets = {"valid_from": forms.DateInput({"type": "date"}, format="%Y-%m-%d")}
         help_texts = {
-            "north_deg": "Clockwise from the top. Without it there is no compass and no drift.",
+            "north_deg": "Clockwise from the top. Leave it blank, and the stars decide.",
+            "mirrored": "With north up, east is on the left. Only if you give north.",
+            "half_angle_deg": "From the zenith to the disc's rim. While north is blank, it comes "
+            "from the stars.",
             "clock_overrules": "Read every time on the chosen clock, whatever its file says.",
             "valid_from": "If the camera changed on some night, give that date.",
         }
@@ -60,9 +63,10 @@ class SetupForm(forms.ModelForm[Setup]):
     def __init__(self, setup: Setup, sample: Night | None, data: Any = None) -> None:
         super().__init__(data, instance=setup, label_suffix="")
         self.sample = sample
-        self.initial["shown"] = _digest(setup.camera)
+        self.initial["shown"] = setups_digest(setup.camera)
         self.fields["clock_zone"].required = bool(setup.clock_zone)
         defaults: dict[str, Any] = dict.fromkeys(GROUPS["Disc"], "automatic")
+        defaults["north_deg"] = "from the stars"
         if setup.camera.task_name:
             task = setup.camera.task
             defaults |= vars(task.thresholds) | {"layer_height_km": task.layer_height_km}
@@ -100,13 +104,14 @@ class SetupForm(forms.ModelForm[Setup]):
                 self.sample.width_px,
             )
         with changing(setup.camera) as affected:
-            if self.cleaned_data["shown"] not in ("", _digest(setup.camera)):
+            if self.cleaned_data["shown"] not in ("", setups_digest(setup.camera)):
                 self.add_error(None, CHANGED_MEANWHILE)
                 return None
             setup.camera.setups.update_or_create(valid_from=setup.valid_from, defaults=setup.values)
         return len(affected)
 
 
-def _digest(camera: Camera) -> str:
+def setups_digest(camera: Camera) -> str:
+    """Return a text that a page sends back, to show which set-ups its reader saw."""
     setups = Setup.objects.filter(camera=camera).values_list()
     return hashlib.sha256(repr(list(setups)).encode()).hexdigest()[:16]

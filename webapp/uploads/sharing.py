@@ -27,6 +27,8 @@ def share(camera: Camera) -> Camera:
     if twin and _can_merge(camera, twin):
         for model in (UploadedFile, Label, ParkedPin):
             model.objects.filter(camera=camera).update(camera=twin)
+        seen_by_both = twin.dismissed_turns.values("first_after")
+        camera.dismissed_turns.exclude(first_after__in=seen_by_both).update(camera=twin)
         camera.nights.update(camera=twin)
         twin.nights.mark_changed()  # an event may run through noon from one's night to the other's
         twin.signatures += [one for one in camera.signatures if one not in twin.signatures]

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from webapp.uploads import camera_views, place_views, sharing_views, views
+from webapp.uploads import camera_views, geometry_views, place_views, sharing_views, views
 
 urlpatterns = [
     path("uploads/", views.new, name="upload-new"),
@@ -11,6 +11,10 @@ urlpatterns = [
     path("uploads/<int:pk>/discard", views.discard, name="upload-discard"),
     path("cameras/<int:pk>/", camera_views.camera, name="camera"),
     path("cameras/<int:pk>/share", sharing_views.share, name="camera-share"),
+    path("cameras/<int:pk>/dismiss-turns", geometry_views.dismiss_turns, name="turns-dismiss"),
+    path("setups/<int:pk>/skymap", geometry_views.add_skymap, name="skymap-add"),
+    path("setups/<int:pk>/skymap/remove", geometry_views.remove_skymap, name="skymap-remove"),
+    path("setups/<int:pk>/use-stars", geometry_views.use_stars, name="setup-use-stars"),
     path("cameras/<int:pk>/delete", camera_views.delete_camera, name="camera-delete"),
     path(
         "cameras/<int:pk>/setups/<int:setup_pk>/delete",

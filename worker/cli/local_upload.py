@@ -12,6 +12,7 @@ from classifier.readers.compression import spooled
 from classifier.readers.limits import UnreadableFileError, is_machine_fault
 from classifier.readers.names import folder_kind
 from webapp.accounts.models import User
+from webapp.archive import turns
 from webapp.jobs.models import Job
 from webapp.storage import blobs
 from webapp.uploads import receiving
@@ -151,6 +152,8 @@ class LocalUpload:
                     "Check the clock's zone and the sign of the longitude."
                 )
             note(f"{night}: {result_line(summary)}")
+        for notice in turns.notices(upload.nights.values("camera")):
+            note(f"{notice} Dismiss this on the camera's page, {notice.camera.get_absolute_url()}")
 
 
 def _needs(form: CameraForm) -> str:

@@ -5,11 +5,12 @@ from webapp.archive.models.frames import Frame, Label, ParkedPin, Prediction, Re
 from webapp.archive.models.nights import Night
 from webapp.archive.models.results import Event, Highlight, Movie, NightSummary, NightTally
 from webapp.archive.models.setups import Setup
-from webapp.archive.models.surveys import NightSurvey
+from webapp.archive.models.surveys import DismissedTurn, NightSurvey
 from webapp.storage import retention
 
 __all__ = [
     "Camera",
+    "DismissedTurn",
     "Event",
     "Frame",
     "Highlight",

@@ -27,6 +27,11 @@ class NightSurvey(models.Model):
     # The camera was moved between the solved night before this one and this one.
     turned = models.BooleanField(default=False)
 
+    class Meta:
+        indexes = [
+            models.Index(fields=["night"], condition=models.Q(turned=True), name="turned_nights")
+        ]
+
     @cached_property
     def findings(self) -> Findings:
         return from_json(Findings, self.findings_json)
@@ -34,3 +39,19 @@ class NightSurvey(models.Model):
     @cached_property
     def geometry(self) -> Geometry:
         return from_json(Geometry, self.geometry_json)
+
+
+class DismissedTurn(models.Model):
+    """A member has seen that the camera was moved between these two nights."""
+
+    camera = models.ForeignKey("archive.Camera", models.CASCADE, related_name="dismissed_turns")
+    last_before = models.DateField()
+    first_after = models.DateField()
+    # These identify the move when later uploads have narrowed its dates.
+    north_change_deg = models.FloatField()
+    difference_deg = models.FloatField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["camera", "first_after"], name="one_dismissed_turn")
+        ]
