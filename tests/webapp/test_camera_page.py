@@ -22,15 +22,15 @@ MOVED = r"was moved between the nights of (\S+) and (\S+): north turned ([\d.]+)
 
 
 @cache
-def known():
-    return drifting_night(np.random.default_rng(1), 100, frames=3)
+def known(frames=3):
+    return drifting_night(np.random.default_rng(1), 100, frames=frames)
 
 
-def starry(day, turn=np.asarray):
+def starry(day, turn=np.asarray, frames=3):
     """The same stars stand in the same places a whole number of sidereal days later."""
     return {
         f"O6_CA_{time + day * SIDEREAL_DAY:%Y%m%d_%H%M%S}.tif": tiff(turn(pixels))
-        for time, pixels in known().frames.items()
+        for time, pixels in known(frames).frames.items()
     }
 
 
@@ -65,7 +65,7 @@ def test_the_page_draws_the_stars_and_lists_solved_and_borrowed_nights(
     page = camera_page(as_alice, "?night=2024-03-09")
     chart, history = page.context["chart"], page.text.partition('id="history"')[2]
     assert str(chart.night.date) == "2024-03-09"
-    assert f"/frames/{chart.frame.pk}/stretched.jpeg" in page.text
+    assert f"/frames/{chart.frame.pk}/equalized.jpeg" in page.text
     assert page.text.count(f'r="{chart.ring_px}"') == len(chart.fit.marks_px)
     assert sum(band.found for band in chart.bands) == chart.fit.stars > 30
     assert all(0 < band.median_deg < 0.4 for band in chart.bands)
@@ -110,6 +110,13 @@ def test_members_are_told_of_a_turn_until_one_dismisses_it(as_alice, alice, bob,
     stale = press(client, page, "dismiss-turns", next="https://example.invalid/")
     assert stale.redirect_chain == [(Camera.objects.get().get_absolute_url(), 302)]
     assert "anticlockwise" in as_alice.get("/archive/").text
+
+
+def test_a_move_during_a_night_is_told(as_alice, alice):
+    before, after = (list(starry(0, turn, 12).items()) for turn in (np.asarray, clockwise))
+    ingest(alice, dict(before[:6] + after[6:]))
+    assert "during the night of 2024-03-09" in as_alice.get("/archive/").text
+    assert "The picture moved during this night" in camera_page(as_alice).text
 
 
 def test_import_tells_of_a_turn(tmp_path):

@@ -26,7 +26,7 @@ UNREADABLE = "This file could not be read in the time and memory that a skymap n
 _one_at_a_time = threading.Lock()
 
 
-def skymap_for(setup: Setup, file: UploadedFile) -> Skymap:
+def skymap_for(setup: Setup, file: "UploadedFile[bytes]") -> Skymap:
     """Raise InputError unless the file is a skymap of this set-up's station and frame size."""
     if (file.size or 0) > LARGEST_MB * 10**6:
         raise InputError(f"This file is too large. A skymap may have at most {LARGEST_MB} MB.")
@@ -53,7 +53,7 @@ def _size(size_px: tuple[int, int]) -> str:
     return f"{size_px[1]} by {size_px[0]}"
 
 
-def _read(file: UploadedFile) -> Skymap:
+def _read(file: "UploadedFile[bytes]") -> Skymap:
     with _one_at_a_time, tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "skymap.sav")
         with path.open("wb") as copy:

@@ -95,8 +95,7 @@ class StarChart:
 
     @property
     def bands(self) -> Iterator[Band]:
-        rays = self.lens.rays(self._predicted)
-        found = self.lens.rays(np.where(self._matched, self._found, self._predicted))
+        rays, found = self.lens.rays(self._predicted), self.lens.rays(np.nan_to_num(self._found))
         residuals_deg = np.degrees(np.linalg.norm(found - rays, axis=1))
         places = np.digitize(np.degrees(np.arcsin(rays[:, 2].clip(-1, 1))), BAND_EDGES_DEG[1:-1])
         for place, (high_deg, low_deg) in enumerate(pairwise(BAND_EDGES_DEG)):
