@@ -28,6 +28,7 @@ export function frameUnder(event) {
 }
 
 function whyNotCounted() {
+  if (frames.clockInDoubt) return "(clock in doubt)";
   if (frames.samples.includes(index)) return "(a sample)";
   return frames.tooShort.includes(index) ? "(too short to count)" : "";
 }

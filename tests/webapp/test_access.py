@@ -49,6 +49,7 @@ RULES = {
         "/uploads/{upload}/ /uploads/{upload}/progress /api/uploads/{upload}": OWNERS,
         "/api/uploads/{upload}/files /cameras/{camera}/ /review/cameras/{camera}/": OWNERS,
         "/stations/CA/settings/ /stations/CA/coordinates/": OWNERS,
+        "/api/uploads/{upload}/questions/{question}": OWNERS,
         "/review/imports/{table}/": ALICE,
         "/accounts/people/ /operations/ /models/ /models/{model}/ /models/{model}/download": ADMINS,
         "/models/train/ /models/data-sets/ /models/runs/{run}/": ADMINS,
@@ -68,6 +69,7 @@ RULES = {
         "/cameras/{camera}/share /stations/CA/coordinates/": OWNERS,
         "/cameras/{camera}/dismiss-turns /setups/{setup}/use-stars": OWNERS,
         "/setups/{setup}/skymap /setups/{setup}/skymap/remove": OWNERS,
+        "/nights/{night}/clock /api/nights/{night}/clock": OWNERS,
         "/uploads/{upload}/ /uploads/{upload}/submit /uploads/{upload}/retry": OWNERS,
         "/uploads/{upload}/discard /api/uploads/{upload}/submit /api/uploads/{upload}/manifest": OWNERS,
         "/api/uploads/{upload}/questions/{question} /api/uploads/{upload}/retry": OWNERS,
@@ -149,6 +151,7 @@ def gets_in(user, method, url, ids, by_token):
             client.force_login(user)
         body = {"frames": [ids["frame"]], "label": "event", "files": [], "title": "A"}
         body = {} if "/questions/" in url or method == "PATCH" else body
+        body = {"action": "undo", "offset_min": 60} if url.endswith("/clock") else body
         send = getattr(client, method.lower())
         response = send(
             url, None if method == "GET" else body, content_type="application/json", headers=headers

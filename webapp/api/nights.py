@@ -1,9 +1,10 @@
 from datetime import date, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router, Schema
+from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from webapp.api.access import ANYONE, documented, valid
@@ -12,6 +13,8 @@ from webapp.archive.forms import Search
 from webapp.archive.models import Event, Frame, Highlight, Night, Station
 from webapp.archive.views.lookups import night_or_404, own_night_or_404
 from webapp.uploads import deletion
+from webapp.uploads.clock_doubts import ClockError
+from webapp.uploads.clock_views import ClockAnswer
 
 router = Router()
 SearchQuery = documented(Search)
@@ -31,6 +34,10 @@ class Statistics(Schema):
     frames: int
     reviewed_frames: int
     sample_frames: int = Field(description="Frames too far from any other to cover time.")
+    clock_offset_min: int = Field(
+        description="The minutes that the stars would add to the times. Unless it is 0, the clock "
+        "is in doubt, and the night covers no time."
+    )
     recorded_hours: float
     usable_hours: float = Field(description="The time in which an event could have been found.")
     too_short_hours: float = Field(description="Usable sky, in spells too short for an event.")
@@ -61,7 +68,7 @@ class FrameOut(Schema):
     file: str
     frame: int = Field(alias="index")
     time_utc: datetime = Field(alias="time")
-    covered_s: float = Field(description="0 for a sample.")
+    covered_s: float = Field(description="0 for a sample, and while the clock is in doubt.")
     sky: str
     label: str
     reviewed: bool
@@ -99,6 +106,15 @@ class NightChange(Schema, extra="forbid"):
     pinned: bool = False
 
 
+class ClockChange(Schema, extra="forbid"):
+    action: Literal["mend", "confirm", "undo"]
+    offset_min: int = Field(description="The night's `clock_offset_min`, as you last saw it.")
+
+
+class Done(Schema):
+    detail: str
+
+
 @router.get("/stations", response=list[StationOut], auth=ANYONE)
 @paginate
 def stations(request: HttpRequest) -> QuerySet[Station]:
@@ -130,6 +146,19 @@ def change_night(request: HttpRequest, pk: int, change: NightChange) -> Night:
     own_night_or_404(request, pk)
     Night.objects.filter(pk=pk).update(**change.dict(exclude_unset=True))
     return night_or_404(request, pk)
+
+
+@router.post("/nights/{int:pk}/clock", response=Done)
+def answer_clock_doubt(request: HttpRequest, pk: int, change: ClockChange) -> dict[str, str]:
+    """Mend or confirm a clock that the stars doubt, or undo its confirmation.
+
+    It applies to the whole run of nights with that offset. Sent twice, it shifts them only once.
+    """
+    night = own_night_or_404(request, pk)
+    try:
+        return {"detail": valid(ClockAnswer(change.dict())).apply(night)}
+    except ClockError as error:
+        raise HttpError(400, str(error)) from error
 
 
 @router.delete("/nights/{int:pk}", response={204: None})

@@ -2,16 +2,17 @@ from typing import Annotated, Any
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from ninja import Body, Field, Router, Schema
+from ninja import Body, Field, Query, Router, Schema
 from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from webapp.accounts.access import signed_in
 from webapp.accounts.models import Token
-from webapp.api.access import valid
+from webapp.api.access import documented, valid
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
 from webapp.uploads import receiving
+from webapp.uploads.clock_suggestion import suggest_clock
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.progress import jobs_of, progress_of
 from webapp.uploads.questions import CameraForm, open_questions
@@ -19,12 +20,21 @@ from webapp.uploads.views import upload_or_404
 
 router = Router()
 BYTES = {"requestBody": {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}}
+AnswersSoFar = documented(CameraForm)
+
+
+class ClockSuggestion(Schema):
+    clock_zone: str = Field(description="Empty if the stars allow more than one.")
+    text: str
 
 
 class Question(Schema):
     question: str
     example: str = Field(description="One of the files that it is about.")
     asks: list[str]
+    clock_suggestion: ClockSuggestion | None = Field(
+        description="What the stars show, if `clock_zone` is asked for and the place is known."
+    )
 
 
 class UploadOut(Schema):
@@ -114,6 +124,20 @@ def retry_upload(request: HttpRequest, pk: int) -> dict[str, Any]:
     return get_upload(request, pk)
 
 
+@router.get("/uploads/{int:pk}/questions/{question}", response=Question)
+def get_question(
+    request: HttpRequest,
+    pk: int,
+    question: str,
+    query: Annotated[AnswersSoFar, Query()],  # type: ignore[valid-type]
+) -> dict[str, Any]:
+    """Get a question, with the clock that the stars suggest for the answers that you have so far.
+
+    Give the place, if the files do not. Nothing is saved.
+    """
+    return _question(CameraForm(_asking_or_404(request, pk, question), question, request.GET))
+
+
 @router.post("/uploads/{int:pk}/questions/{question}", response=UploadOut)
 def answer(
     request: HttpRequest,
@@ -122,9 +146,7 @@ def answer(
     answers: Annotated[dict[str, bool | str | float], Body()],
 ) -> dict[str, Any]:
     """Answer a question about the upload, with a value for each field that it lists in `asks`."""
-    upload = upload_or_404(request, pk)
-    if question not in open_questions(upload):
-        raise Http404
+    upload = _asking_or_404(request, pk, question)
     given = {name: str(value) for name, value in answers.items()}
     valid(CameraForm(upload, question, given)).save()
     return _describe(upload)
@@ -156,6 +178,22 @@ def feed_file(request: HttpRequest, name: str) -> dict[str, Any]:
     return _describe(upload)
 
 
+def _asking_or_404(request: HttpRequest, pk: int, question: str) -> Upload:
+    upload = upload_or_404(request, pk)
+    if question not in open_questions(upload):
+        raise Http404
+    return upload
+
+
+def _question(form: CameraForm) -> dict[str, Any]:
+    return {
+        "question": form.question,
+        "example": form.example.name,
+        "asks": list(form.fields),
+        "clock_suggestion": suggest_clock(form),
+    }
+
+
 def _length(request: HttpRequest) -> int:
     if not (length := request.headers.get("Content-Length", "")).isdecimal():
         raise HttpError(411, "Send the file with a Content-Length.")
@@ -164,7 +202,7 @@ def _length(request: HttpRequest) -> int:
 
 def _describe(upload: Upload) -> dict[str, Any]:
     progress = progress_of(upload)
-    forms = [CameraForm(upload, question) for question in open_questions(upload)[:10]]
+    forms = [CameraForm(upload, question, {}) for question in open_questions(upload)[:10]]
     return {
         "id": upload.pk,
         "files": upload.file_count,
@@ -175,8 +213,5 @@ def _describe(upload: Upload) -> dict[str, Any]:
         "nights": list(
             upload.editable_nights().filter(uploads=upload).values_list("pk", flat=True)
         ),
-        "questions": [
-            {"question": form.question, "example": form.example.name, "asks": list(form.fields)}
-            for form in forms
-        ],
+        "questions": [_question(form) for form in forms],
     }

@@ -83,7 +83,8 @@ class Search(NightFilter):
             return nights
         if label := self.cleaned_data["label"]:
             has_hours = Q(**{f"summary__class_hours__{label}__gt": 0})
-            nights = nights.filter(has_hours | Q(summary__sample_frames__gt=0))
+            timeless = Q(summary__sample_frames__gt=0) | ~Q(summary__clock_offset_min=0)
+            nights = nights.filter(has_hours | timeless)
         if reviewed := self.cleaned_data["reviewed"]:
             some, all_of_them = Q(summary__reviewed_frames__gt=0), F("summary__frames")
             left = Q(summary__reviewed_frames__lt=all_of_them)

@@ -89,6 +89,11 @@ class Selection:
         """Count the nights that have only samples, and so add no hours."""
         return self.nights.filter(summary__sample_frames=F("summary__frames")).count()
 
+    @cached_property
+    def nights_in_doubt(self) -> int:
+        """Count the nights that add no hours because the stars doubt their clock."""
+        return self.nights.exclude(summary__clock_offset_min=0).count()
+
     def by(self, grouping: str) -> list[Cell]:
         return [cell for cell in self.cells if cell.by == grouping]
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Any
-from zoneinfo import available_timezones
 
 from django import forms
 from django.db import transaction
@@ -29,6 +28,7 @@ from webapp.uploads.cameras import (
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.receiving import queue_reading
 from webapp.uploads.setups import changing
+from webapp.uploads.zones import zone_choices
 
 KEEP_ONLY = "none"
 PRESUMED_ZONE_HELP = "FITS times should be UT, and are taken so unless you choose another clock."
@@ -37,15 +37,6 @@ SOMEWHERE_ELSE = (
     "coordinates are wrong, correct them from its settings or from your camera's set-up page."
 )
 START_HELP = "On the camera's clock, as 2024-01-31 23:59:00. Files go in the order of their names."
-
-
-def zone_choices() -> list[tuple[str, str]]:
-    # The Etc zones count west as positive.
-    fixed = [
-        (f"Etc/GMT{-hours:+d}", f"UT{hours:+d}, all year") for hours in range(-12, 15) if hours
-    ]
-    regions = sorted(z for z in available_timezones() if "/" in z and not z.startswith("Etc/"))
-    return [("", "Choose…"), ("UTC", "UT"), *fixed, *((zone, zone) for zone in regions)]
 
 
 class LatitudeField(forms.FloatField):
@@ -160,6 +151,16 @@ class CameraForm(forms.Form):
 
     def files_asked_about(self) -> QuerySet[UploadedFile]:
         return self.upload.files.filter(state__in=UploadedFile.ASKING, question=self.question)
+
+    def place_so_far(self) -> tuple[float, float] | None:
+        """Return the camera's place if it is known or given, even while other answers are not."""
+        self.is_valid()  # keeps the answers that are
+        if self.known_camera:
+            return self.known_camera.place_deg
+        try:
+            return self._station_and_place()[1]
+        except forms.ValidationError:
+            return None
 
     def clean_start_time(self) -> datetime:
         """Accept only a date with its year first, since 05/06/2024 can mean two days."""

@@ -6,8 +6,8 @@ from typing import Any
 from django import forms
 
 from webapp.archive.models import Camera, Night, Setup
-from webapp.uploads.questions import zone_choices
 from webapp.uploads.setups import changing
+from webapp.uploads.zones import zone_choices
 
 GROUPS = {
     "Disc": ["disc_x_px", "disc_y_px", "disc_radius_px"],

@@ -1,6 +1,13 @@
 from django.urls import path
 
-from webapp.uploads import camera_views, geometry_views, place_views, sharing_views, views
+from webapp.uploads import (
+    camera_views,
+    clock_views,
+    geometry_views,
+    place_views,
+    sharing_views,
+    views,
+)
 
 urlpatterns = [
     path("uploads/", views.new, name="upload-new"),
@@ -22,5 +29,6 @@ urlpatterns = [
         name="setup-delete",
     ),
     path("stations/<slug:code>/coordinates/", place_views.place, name="station-place"),
+    path("nights/<int:pk>/clock", clock_views.answer, name="night-clock"),
     path("nights/<int:pk>/delete", views.delete_night, name="night-delete"),
 ]

@@ -16,6 +16,7 @@ from webapp.archive import turns
 from webapp.jobs.models import Job
 from webapp.storage import blobs
 from webapp.uploads import receiving
+from webapp.uploads.clock_suggestion import suggest_clock
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.progress import jobs_of
 from webapp.uploads.questions import CameraForm, open_questions
@@ -146,7 +147,9 @@ class LocalUpload:
             summary = night.summary
             if night.is_public:
                 note(f"{night} is published, so the frames that joined it are public too.")
-            if summary.dark_by_day:
+            if summary.clock_offset_min:
+                note(f"{night}: mend or confirm the clock at {night.get_absolute_url()}")
+            elif summary.dark_by_day:
                 note(
                     f"{night}: frames of a dark sky are dated when the Sun was up. "
                     "Check the clock's zone and the sign of the longitude."
@@ -157,12 +160,16 @@ class LocalUpload:
 
 
 def _needs(form: CameraForm) -> str:
-    return " ".join(
+    needs = " ".join(
         " ".join(map(str, errors))
         if name == "__all__"
         else f"--{name.replace('_', '-')}: {errors[0]}"
         for name, errors in form.errors.items()
     )
+    if "clock_zone" not in form.errors or not (stars := suggest_clock(form)):
+        return needs
+    option = f" To take the stars' answer, give --clock-zone {stars.clock_zone}"
+    return f"{needs} {stars.text}{option if stars.clock_zone else ''}"
 
 
 def _camera_of(form: CameraForm) -> tuple[str, ...]:

@@ -36,7 +36,10 @@ def station(request: HttpRequest, code: str) -> HttpResponse:
     years = range(first.year, last.year + 1)
     year = next((year for year in years if str(year) == request.GET.get("year")), last.year)
     days: dict[int, dict[date, Day]] = {}
-    figures = ("frames", "sample_frames", "usable_hours", "too_short_hours", "event_hours")
+    figures = (
+        *("frames", "sample_frames", "clock_offset_min"),
+        *("usable_hours", "too_short_hours", "event_hours"),
+    )
     shown = nights.filter(date__year=year).select_related("summary")
     for night in shown.only("camera", "date", *(f"summary__{name}" for name in figures)):
         days.setdefault(night.camera_id, {})[night.date] = _day(night)
