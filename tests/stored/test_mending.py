@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.files import png, sky, write_folder
+from tests.support.files import write_folder
 from tests.support.processes import Nightglow
 
 
@@ -110,7 +110,11 @@ def test_a_night_in_doubt_keeps_its_address_and_gets_its_label_back(upgraded):
         "LEFT JOIN archive_nightsummary ON night_id = n.id WHERE instrument = 'img'"
     )
     [(night_id, no_summary)] = query(upgraded, night)
-    files = {f"IMG_20240310_000{i}.png": png(sky()) for i in (1, 2, 3)}
+    originals = query(
+        upgraded, "SELECT name, sha256 FROM archive_sourcefile WHERE name LIKE 'IMG%'"
+    )
+    stored = upgraded.folder / "home/files"
+    files = {name: next(stored.rglob(sha256)).read_bytes() for name, sha256 in originals}
     write_folder(upgraded.folder, files)
     upgraded.run("import", *files, "--names-tell-time")
     assert (no_summary, query(upgraded, night)) == (None, [(night_id, 1)])
