@@ -24,6 +24,7 @@ COLOURS = {
     # These two mark clear sky that adds nothing to the usable hours.
     "too short": "#a8906c",
     "sample": "#a597e0",
+    "clock in doubt": "#d55e00",
 }
 
 

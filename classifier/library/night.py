@@ -156,7 +156,7 @@ class Night:
         cuts = (frames[f"{name}_keogram"].values for name in ("vertical", "horizontal"))
         return NightFigure(
             timeline=counted.timeline,
-            skies=shown_skies(counted.timeline, counted.countable),
+            skies=shown_skies(counted.timeline, counted.countable, bool(counted.clock_offset_min)),
             event_probabilities=frames["event_probability"].values,
             cloud_covers=frames["cloud_cover"].values,
             keograms=[draw_keogram(cut, counted.timeline) for cut in cuts],

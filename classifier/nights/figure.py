@@ -63,7 +63,9 @@ def draw_night(night: NightFigure, figure: "Figure") -> None:
     heavens.set(xlim=(0, 100), xlabel="UT")
     figure.suptitle(night.title)
     note = night.note
-    if samples := timeline.samples.sum():
+    if time_axis.CLOCK_IN_DOUBT in night.skies:
+        note += " The stars put the clock in doubt, so no time is counted."
+    elif samples := timeline.samples.sum():
         note += f" Samples, drawn as stripes, cover no time: {samples} of "
         note += f"{len(timeline.times_s)} frames."
     figure.supxlabel(fill(f"{note} {night.credit}", 150), fontsize=6, color="0.4")

@@ -15,7 +15,7 @@ TICK_STEPS_S = (1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 1
 MAX_TICKS = 7
 ALTITUDE_POINTS = 60
 # Shown in place of `usable`, for a frame that adds nothing to the usable hours.
-TOO_SHORT, SAMPLE = "too short", "sample"
+TOO_SHORT, SAMPLE, CLOCK_IN_DOUBT = "too short", "sample", "clock in doubt"
 
 
 @dataclass(frozen=True)
@@ -59,10 +59,12 @@ def local_offset_s(longitude_deg: float) -> float:
     return longitude_deg * 240
 
 
-def shown_skies(timeline: Timeline, countable: Array) -> Array:
+def shown_skies(timeline: Timeline, countable: Array, clock_in_doubt: bool = False) -> Array:
     """Return each frame's sky state, or the reason why its clear sky does not count."""
     skies = np.where(timeline.usable & ~countable, TOO_SHORT, timeline.skies)
-    return np.where(timeline.usable & timeline.samples, SAMPLE, skies)
+    return np.where(
+        timeline.usable & timeline.samples, CLOCK_IN_DOUBT if clock_in_doubt else SAMPLE, skies
+    )
 
 
 def in_each_column(values: Array, timeline: Timeline, width_px: int) -> Array:

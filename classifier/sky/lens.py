@@ -50,12 +50,6 @@ class Lens:
         [zenith] = self.project(np.array([[0.0, 0.0, 1.0]])).tolist()
         return zenith.real, zenith.imag
 
-    @property
-    def north_at_zenith_deg(self) -> float:
-        """Where north lies from the zenith. A tilt or a stretch moves it from `north_deg`."""
-        zenith, north = self.project(unit_vectors(np.array([0, 0.01]), np.zeros(2))).tolist()
-        return (math.degrees(cmath.phase(north - zenith)) + 90) % 360
-
     def project(self, rays: Array) -> Array:
         """Return where rays of east, north and up land in the picture, as complex x + iy."""
         own = rays @ self._axes()

@@ -70,7 +70,7 @@ def test_the_page_draws_the_stars_and_lists_solved_and_borrowed_nights(
     assert sum(band.found for band in chart.bands) == chart.fit.stars > 30
     assert all(0 < band.median_deg < 0.4 for band in chart.bands)
     north = complex(*dict(chart.letters)["N"]) - complex(*known().lens.zenith_px)
-    error_deg = np.angle(north * 1j, deg=True) - known().lens.north_at_zenith_deg
+    error_deg = np.angle(north * 1j, deg=True) - known().lens.north_deg
     assert abs((error_deg + 180) % 360 - 180) < 3
     kinds = re.findall(">(solved|borrowed|none)<", history)
     assert kinds == ["none", "solved", "borrowed", "solved"]

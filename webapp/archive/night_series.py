@@ -12,7 +12,6 @@ from classifier.nights.keogram import time_axis_s
 from classifier.nights.timeline import Timeline
 from webapp.archive.models import Night
 
-CLOCK_IN_DOUBT = "clock in doubt"
 COLUMNS = (
     "pk",
     "reel",
@@ -57,10 +56,4 @@ class NightSeries:
         countable = timeline.usable
         if self.night.summary.too_short_hours:
             countable = self.night.tally.usable_seconds(timeline.times_s, timeline.covered_s) > 0
-        return time_axis.shown_skies(timeline, countable)
-
-    @cached_property
-    def named_skies(self) -> Array:
-        """As `shown_skies`, but frames that cover no time for a doubted clock are no samples."""
-        skies, doubted = self.shown_skies, bool(self.night.summary.clock_offset_min)
-        return np.where(doubted & (skies == time_axis.SAMPLE), CLOCK_IN_DOUBT, skies)
+        return time_axis.shown_skies(timeline, countable, bool(self.night.summary.clock_offset_min))

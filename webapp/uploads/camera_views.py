@@ -73,18 +73,6 @@ def delete_setup(request: HttpRequest, pk: int, setup_pk: int) -> HttpResponse:
 
 @require_POST
 @login_required
-def share_camera(request: HttpRequest, pk: int) -> HttpResponse:
-    camera = camera_or_404(request, pk)
-    if sharing.can_share(camera):
-        camera = sharing.share(camera)
-        messages.success(request, f"The members of {camera.station} now share {camera.name}.")
-    elif camera.owner:
-        messages.warning(request, "Only a member of the station can share a camera with it.")
-    return redirect(camera)
-
-
-@require_POST
-@login_required
 def delete_camera(request: HttpRequest, pk: int) -> HttpResponse:
     camera = camera_or_404(request, pk)
     if request.POST.get("confirm", "").strip().upper() != camera.station.code.upper():
@@ -116,7 +104,7 @@ def _fitted(setup: Setup, night: Night) -> dict[str, object] | None:
     given = replace(optics, skymap=compass.lens)
     cuts = (geometry_of(disc, replace(given, horizon_cut_deg=deg)).sky for deg in range(51))
     return {
-        "northDeg": compass.lens.north_at_zenith_deg,
+        "northDeg": compass.lens.north_deg,
         "mirrored": compass.lens.mirrored,
         "fromSkymap": optics.skymap is not None,
         "cuts": [astuple(circle) for circle in cuts],  # one for each degree

@@ -17,7 +17,7 @@ NIGHTS_A_PAGE = 15
 PLOTTED_NIGHTS = 100
 # Each plot's title, its value, and the least range that it spans, so that noise looks small.
 PLOTS: list[tuple[str, Callable[[Calibration], float], float]] = [
-    ("North, °", lambda stars: stars.sightlines.lens.north_at_zenith_deg, 2),
+    ("North, °", lambda stars: stars.sightlines.lens.north_deg, 2),
     ("Zenith x, px", lambda stars: stars.sightlines.lens.zenith_px[0], 4),
     ("Zenith y, px", lambda stars: stars.sightlines.lens.zenith_px[1], 4),
     ("Tilt, °", lambda stars: stars.sightlines.lens.tilt_deg, 1),

@@ -17,11 +17,11 @@ from classifier.nights import time_axis
 from classifier.nights.figure import draw_night
 from classifier.nights.keogram import WIDTH_PX
 from classifier.nights.sky_state import Sky
-from classifier.nights.time_axis import SAMPLE, TOO_SHORT
+from classifier.nights.time_axis import CLOCK_IN_DOUBT, SAMPLE, TOO_SHORT
 from webapp.archive import charts, events, movies
 from webapp.archive.figure import night_figure
 from webapp.archive.models import Night
-from webapp.archive.night_series import CLOCK_IN_DOUBT, NightSeries
+from webapp.archive.night_series import NightSeries
 from webapp.archive.views.lookups import can_edit, night_or_404, own_night_or_404
 from webapp.common.downloads import download
 from webapp.common.rate_limits import rate_limited
@@ -70,7 +70,7 @@ def _tables(series: NightSeries) -> dict[str, Any]:
     ]
     if labels[corrupt]:
         classes.append((corrupt, labels[corrupt], summary.sky_hours[corrupt], 0))
-    frames = Counter(series.named_skies.tolist())
+    frames = Counter(series.shown_skies.tolist())
     not_counted = {TOO_SHORT: summary.too_short_hours, SAMPLE: 0, CLOCK_IN_DOUBT: 0}
     sky_hours = {
         Sky.USABLE.value: summary.usable_hours,
@@ -89,7 +89,7 @@ def _timeline(series: NightSeries) -> dict[str, Any]:
     timeline = series.timeline
     camera, shares = series.night.camera, np.array(series.event_probabilities)
     sun_deg, moon_deg, moon_lit = time_axis.altitudes_deg(timeline, camera.place_deg)
-    rows = {"Sky": series.named_skies, "Class": timeline.labels}
+    rows = {"Sky": series.shown_skies, "Class": timeline.labels}
     if any(series.reviewed):
         rows["Reviewed"] = np.where(series.reviewed, "reviewed", "")
     covers = time_axis.in_each_column(
