@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+import xarray as xr
 
 import classifier
 from benchmarks.tools import report, scratch
@@ -11,7 +12,7 @@ from classifier.simulation import known_nights
 from classifier.simulation.known_nights import KnownNight
 from classifier.tasks.registry import TASKS
 
-FIRST_SEED, NIGHTS = 100, 12  # seeds below 100 were used for tuning
+FIRST_SEED, NIGHTS = 200, 12  # seeds below 200 were used for tuning
 SKIES: dict[str, Callable[[np.random.Generator], KnownNight]] = {
     "Bubbles, half cloudy": known_nights.half_bubble_night,
     "Aurora, half cloudy": known_nights.half_aurora_night,
@@ -36,21 +37,17 @@ def analyzed(known: KnownNight) -> "classifier.Night":
 
 
 def occurrence_row(name: str, seeds: range) -> list[object]:
-    nights = [analyzed(SKIES[name](np.random.default_rng(seed))) for seed in seeds]
-    usable_hours = sum(night.usable_hours for night in nights)
-    event_hours = sum(night.event_hours for night in nights)
-    within = sum(abs((night.occurrence or 0) - 0.5) <= 0.03 for night in nights)
-    # The rule that a frame's label alone says whether it is usable.
-    labels = np.concatenate([night.to_xarray()["label"].values for night in nights])
-    task = TASKS[nights[0].task]
-    clear = labels[~np.isin(labels, [*task.cloud_classes, *task.moon_classes])]
-    by_label = np.isin(clear, [*task.event_classes]).mean()
-    return [
-        name,
-        f"{event_hours / usable_hours:.1%}",
-        f"{within} of {len(nights)}",
-        f"{by_label:.1%}",
-    ]
+    known = [SKIES[name](np.random.default_rng(seed)) for seed in seeds]
+    nights, task = list(map(analyzed, known)), TASKS[known[0].task]
+    frames = xr.concat([night.to_xarray() for night in nights], "time")
+    has_event = np.concatenate([night.has_event for night in known])
+    usable_by_label = ~np.isin(frames["label"], [*task.cloud_classes, *task.moon_classes])
+    shares = (
+        has_event[usable_by_label].mean(),
+        has_event[frames["sky"].values == "usable"].mean(),
+        sum(night.event_hours for night in nights) / sum(night.usable_hours for night in nights),
+    )
+    return [name, *(f"{share:.1%}" for share in shares)]
 
 
 def drift_row(seeds: range) -> list[object]:
@@ -69,7 +66,7 @@ def drift_row(seeds: range) -> list[object]:
 
 def main() -> None:
     seeds = range(FIRST_SEED, FIRST_SEED + NIGHTS)
-    header = ["Sky", "Occurrence", "Nights within 3 points", "By the labels alone"]
+    header = ["Sky", "Usable by labels, with an event", "Usable, with an event", "Occurrence"]
     report("Occurrence, where the truth is 50%", header, (occurrence_row(s, seeds) for s in SKIES))
     header = ["Nights", "Measured", "Within 5%", "Within two errors", "Median error", "Worst"]
     report("Drift", header, [drift_row(range(FIRST_SEED, FIRST_SEED + 2 * NIGHTS))])

@@ -46,7 +46,7 @@ def draw_night(night: NightFigure, figure: "Figure") -> None:
         axes.set_yticks([1, 0, -1], [top, "Zenith", bottom])
     _draw_strips(night, strip)
     shares = time_axis.in_each_column(night.event_probabilities, timeline, WIDTH_PX)
-    probability.fill_between(np.linspace(0, 100, WIDTH_PX), shares, color="0.35", linewidth=0)
+    probability.fill_between(np.linspace(0, 100, WIDTH_PX), shares, color="0.7", linewidth=0)
     probability.set(ylim=(0, 1), ylabel="P(event)")
     if np.isfinite(
         covers := time_axis.in_each_column(night.cloud_covers, timeline, WIDTH_PX)

@@ -20,10 +20,10 @@ EQUATORIAL_DEG, ARCTIC_DEG = (-8.0, -38.0), (68.0, 20.0)
 BUBBLE_DUSK = datetime(2024, 3, 9, 22, 30, tzinfo=UTC)  # at new Moon
 NEW_MOON_DUSK = datetime(2024, 1, 11, 19, tzinfo=UTC)
 MOONSET_DUSK = datetime(2024, 1, 17, 20, tzinfo=UTC)  # the Moon sets four hours later
-SPELL_FRAMES = 8
+NIGHT_FRAMES = 64
 # Whether each spell has an event, and whether it has cloud. Each pairing occurs equally often, so
 # the true occurrence is a half.
-SPELLS = [(False, False), (True, False), (True, True), (False, True)] * 2
+SPELLS = [(False, False), (True, False), (True, True), (False, True)]
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,12 @@ class KnownNight:
     place_deg: tuple[float, float]
     lens: Lens
     frames: dict[datetime, Array]
+    spell_frames: int = NIGHT_FRAMES
+
+    @property
+    def has_event(self) -> list[bool]:
+        """For each frame of a night that is half event, whether it has one."""
+        return [event for event, _ in _spells(self.spell_frames)]
 
     def write(self, folder: Path) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
@@ -60,13 +66,15 @@ def drifting_night(rng: np.random.Generator, drift_m_s: float, frames: int = 24)
 
 
 def half_bubble_night(rng: np.random.Generator) -> KnownNight:
-    bubbles = BubbleTrain(rng, depth=0.6, onset_hours=0, drift_m_s=100)
-    night, pixels = _airglow(rng, any_camera(rng), bubbles), {}
-    for step, (time, hours) in enumerate(_steps(BUBBLE_DUSK, 1, 4, SPELL_FRAMES * len(SPELLS))):
-        event, cloud = SPELLS[step // SPELL_FRAMES]
+    """The bubbles barely drift, so that they are in view in every spell that has them."""
+    night, pixels = _airglow(rng, any_camera(rng), None), {}
+    while not all(night.frame(hours).label == "event" for hours in (1.5, 5)):
+        night.bubbles = BubbleTrain(rng, depth=0.6, onset_hours=-1, drift_m_s=5)
+    bubbles = night.bubbles
+    for (time, hours), (event, cloud) in zip(_steps(BUBBLE_DUSK, 1, 4), _spells(8), strict=True):
         night.bubbles, night.cloud_cover = bubbles if event else None, (0.9 * cloud,)
         pixels[time] = night.frame(hours).pixels
-    return KnownNight("bubbles", EQUATORIAL_DEG, night.camera.lens, pixels)
+    return KnownNight("bubbles", EQUATORIAL_DEG, night.camera.lens, pixels, 8)
 
 
 def half_aurora_night(
@@ -74,17 +82,21 @@ def half_aurora_night(
 ) -> KnownNight:
     """`curtains` and `moonlight` are brightnesses, as multiples of the dark sky's."""
     night, pixels = AuroraNight(rng, any_camera(rng), 5, moonlight), {}
-    dusk, cadence_min = (MOONSET_DUSK, 8) if moonlight else (NEW_MOON_DUSK, 2)
+    # Under the Moon the spells are short, so that it matters little in which of them it sets.
+    dusk, cadence_min, spell = (MOONSET_DUSK, 8, 2) if moonlight else (NEW_MOON_DUSK, 2, 8)
     night.heavens.set_to(dusk, ARCTIC_DEG)
-    for step, (time, hours) in enumerate(_steps(dusk, 0, cadence_min, SPELL_FRAMES * len(SPELLS))):
-        event, cloud = SPELLS[step // SPELL_FRAMES]
-        conditions = Conditions(curtains * event, 0.7, 0, 0.9 * cloud)
-        pixels[time] = night.frame(hours, conditions)
-    return KnownNight("aurora", ARCTIC_DEG, night.camera.lens, pixels)
+    steps = _steps(dusk, 0, cadence_min)
+    for (time, hours), (event, cloud) in zip(steps, _spells(spell), strict=True):
+        pixels[time] = night.frame(hours, Conditions(curtains * event, 0.7, 0, 0.9 * cloud))
+    return KnownNight("aurora", ARCTIC_DEG, night.camera.lens, pixels, spell)
+
+
+def _spells(frames_each: int) -> list[tuple[bool, bool]]:
+    return [SPELLS[step // frames_each % len(SPELLS)] for step in range(NIGHT_FRAMES)]
 
 
 def _airglow(
-    rng: np.random.Generator, camera: SimulatedCamera, bubbles: BubbleTrain
+    rng: np.random.Generator, camera: SimulatedCamera, bubbles: BubbleTrain | None
 ) -> AirglowNight:
     night = AirglowNight(rng, camera, bubbles, starlight=2)
     night.heavens.set_to(BUBBLE_DUSK, EQUATORIAL_DEG)
@@ -92,7 +104,7 @@ def _airglow(
 
 
 def _steps(
-    dusk: datetime, first_hours: float, cadence_min: int, frames: int
+    dusk: datetime, first_hours: float, cadence_min: int, frames: int = NIGHT_FRAMES
 ) -> Iterator[tuple[datetime, float]]:
     for step in range(frames):
         minutes = first_hours * 60 + step * cadence_min

@@ -5,7 +5,7 @@ moonlight drowns says nothing either way, so bright light is not mistaken for cl
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,8 @@ COVERS = np.linspace(0, 1, 21)
 MOST_ERROR = 0.2
 # The share of a clear night's starlight that is asked of another. Of frames that may each have a
 # scale of their own, much less can be asked.
-ASKED_OF_RAW, ASKED_OF_RESCALED = 0.8, 0.25
+ASKED_OF_RAW, ASKED_OF_RESCALED = 0.9, 0.22
+QUIETEST_CLOUD = 0.55  # its noise, as a share of the clear sky's
 # The falloff and the reddening of ClearSky that cameras usually have, and how much they differ.
 USUAL_RESPONSE, RESPONSE_SPREAD = (0.45, 0.1), (0.15, 0.4)
 USUAL_REDNESS = 0.55
@@ -47,6 +48,12 @@ class ClearSky:
     @property
     def signal_to_noise(self) -> float:
         return self.star_counts / self.noise_counts
+
+    def exposed_like(self, other: "ClearSky") -> "ClearSky":
+        """Allow for a night whose lower noise suggests a shorter exposure."""
+        share = 1 if self.rescaled else min(1, other.noise_counts / self.noise_counts)
+        star_counts, noise_counts = self.star_counts * share**2, self.noise_counts * share
+        return replace(self, star_counts=star_counts, noise_counts=noise_counts)
 
 
 @dataclass(frozen=True)
@@ -168,6 +175,8 @@ def _odds_of_hidden(stars: _Measured, clear: ClearSky) -> Array:
     gain = stars.quiet_noise / clear.noise_counts
     if clear.rescaled:  # Sharp, bright aurora may have set the frame's scale.
         gain = gain * ASKED_OF_RESCALED / np.maximum(stars.patchiness / EVEN_PATCHINESS, 1) ** 2
+    else:  # Cloud that blocks the airglow also lowers the noise, but only a little.
+        gain = np.where(gain < QUIETEST_CLOUD, gain, 1)
     share = ASKED_OF_RAW * np.minimum(gain, 1)
     expected = np.maximum(_own_star_counts(stars), share * clear.star_counts)
     ratio, noise = np.minimum(stars.counts / expected, 1.3), np.minimum(stars.noise / expected, 1e3)

@@ -75,7 +75,7 @@ def fit_stars(
     lens, offset_min = match.lens.with_rim(disc.radius_px / factor), round(match.offset_s / 60)
     sightlines = Sightlines(lens, place_deg, offset_min)
     starlight = np.stack([sightlines.starlight(f.picture, f.time_s) for f in sample])
-    rescaled = sum(frame.rescaled for frame in sample) > len(sample) / 2
+    rescaled = sum(frame.rescaled for frame in sample) > 0.8 * len(sample)  # the Moon clips some
     clear = clear_sky(sightlines, [frame.time_s for frame in sample], starlight, rescaled)
     clearest = int(match.surprises.argmax())
     marks_px = _marks_px(match, clearest, factor)

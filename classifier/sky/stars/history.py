@@ -163,4 +163,5 @@ def _clear_sky(fits: list[StarFit]) -> ClearSky | None:
         return None
     blocked = blocked_shares([fit.sightings for fit in fits if fit.sightings])
     rescaled = sum(sky.rescaled for sky in skies) > len(skies) / 2
-    return replace(skies[len(skies) > 3], rescaled=rescaled, blocked=blocked)
+    clear = replace(skies[len(skies) > 3], rescaled=rescaled, blocked=blocked)
+    return clear.exposed_like(fits[0].clear or clear)

@@ -12,9 +12,9 @@ from classifier.simulation import known_nights
 
 @pytest.mark.parametrize("name", [name for name in SKIES if name != "Aurora, half cloudy"])
 def test_occurrence_does_not_depend_on_cloud_aurora_or_moonlight(name):
-    assert analyzed(SKIES[name](np.random.default_rng(1))).occurrence == pytest.approx(
-        0.5, abs=0.03
-    )
+    """`benchmarks.simulated_nights` measures this on many nights."""
+    night = analyzed(SKIES[name](np.random.default_rng(1)))
+    assert night.occurrence == pytest.approx(0.5, abs=0.03)
 
 
 @pytest.mark.parametrize("seed", [0, 1])
