@@ -49,6 +49,8 @@ class Statistics(Schema):
     last_seen_utc: datetime | None = Field(alias="last_seen")
     model: str = Field(alias="model.sha256")
     thresholds: dict[str, float | None]
+    geometry_source: str = Field(description="Empty if the night has no compass.")
+    geometry_error_deg: float | None
 
 
 class NightOut(Schema):
@@ -75,6 +77,7 @@ class FrameOut(Schema):
     predicted: str
     confidence: float = Field(description="In `predicted`.")
     event_probability: float
+    cloud_cover: float | None = Field(description="From 0 to 1, where the stars could say.")
 
 
 class EventOut(Schema):
