@@ -4,10 +4,14 @@ from itertools import permutations
 
 import pytest
 
-from tests.support.archive import export, ingest, label, work
+from tests.support.archive import export, ingest, label, submit, work
 from tests.support.processes import Nightglow
 from webapp.archive.deletion import delete_night_rows
 from webapp.archive.models import Camera, Frame, Night, Station
+from webapp.jobs import ledger
+from webapp.jobs.models import Job
+from worker.runner import run_job
+from worker.steps import survey
 
 CFS = ["20231217-072800", "20240427-051600", "20241003-074400"]  # clear, overcast and clear
 MDK = ["20220827-090000", "20230420-091600", "20230914-050800"]  # the same, and turned between
@@ -50,6 +54,20 @@ def test_it_loses_that_geometry_with_its_neighbour(upload):
     assert column("nights", "geometry_source") == ["stars", ""]
 
 
+def test_a_night_tries_the_lens_of_a_neighbour_that_was_solved_during_its_survey(
+    upload, admin_user, reference
+):
+    submit(admin_user, {path.name: path.read_bytes() for path in paths(reference, CFS[:2])})
+    work(until="survey")
+    clear, cloudy = Job.objects.filter(kind="survey").order_by("night__date")
+    save = survey.run(cloudy := ledger.claim(cloudy.pk))
+    run_job(clear.pk)
+    ledger.complete(cloudy, save)
+    work()
+    surveys = [job.night.jobs.filter(kind="survey").count() for job in (clear, cloudy)]
+    assert surveys == [1, 2]
+
+
 def test_no_geometry_is_borrowed_across_a_turn(upload):
     upload(*MDK)
     assert column("nights", "geometry_source") == ["stars", "", "stars"]
@@ -61,6 +79,9 @@ def test_the_pages_show_cloud_cover_and_a_person_outranks_it(upload, admin_clien
     frame = Frame.objects.latest("time")
     assert f"cloud cover {frame.cloud_cover:.0%}" in admin_client.get(frame.get_absolute_url()).text
     assert 'id="cloud-cover"' in admin_client.get(frame.night.get_absolute_url()).text
+    api = f"/api/nights/{Night.objects.earliest('date').pk}"
+    assert admin_client.get(api).json()["summary"]["geometry_source"] == "stars"
+    assert admin_client.get(f"{api}/frames").json()["items"][0]["cloud_cover"] < 0.1
     label(admin_client, [frame], "empty")
     assert column("frames", "sky") == ["usable", "usable"]
 

@@ -34,6 +34,7 @@ def clear_results(night: Night) -> None:
 
 def delete_if_empty(night: Night) -> None:
     """Delete a night that has no frames, or only clear its results if frames may come back."""
+    star_history.lock_camera(night)
     Night.objects.select_for_update().get(pk=night.pk)
     if night.frames.exists():
         return

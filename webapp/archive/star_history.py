@@ -8,7 +8,7 @@ from classifier.pipeline.survey import Findings
 from classifier.sky.lens import Lens
 from classifier.sky.stars import history
 from classifier.sky.stars.fit import StarFit
-from webapp.archive.models import Night
+from webapp.archive.models import Camera, Night
 
 # A neighbour's own neighbours are needed to tell whether it has changed.
 NIGHTS_EACH_SIDE = 2 * history.REACH_NIGHTS
@@ -56,6 +56,14 @@ class Neighbourhood:
             if self.geometry((saved := self.nights[place].survey).findings, place) != saved.geometry
             or self.turned(place) != saved.turned
         ]
+
+
+def lock_camera(night: Night) -> None:
+    """Call this before locking a night whose fit will change or go.
+
+    Such changes then take turns, so that each sees the last and no two wait for each other.
+    """
+    Camera.objects.select_for_update(no_key=True).get(pk=night.camera_id)
 
 
 def reconsider_around(night: Night) -> None:

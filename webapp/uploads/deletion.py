@@ -6,6 +6,7 @@ Rows are deleted at once. The sweeper later removes the stored files that nothin
 from django.db import transaction
 from django.db.models import F, Q, Sum
 
+from webapp.archive import star_history
 from webapp.archive.deletion import delete_night_rows
 from webapp.archive.models import Camera, Label, Night, ParkedPin, SourceFile, Station
 from webapp.storage import references, retention
@@ -14,6 +15,9 @@ from webapp.uploads.models import Upload, UploadedFile
 
 @transaction.atomic
 def delete_night(night: Night) -> None:
+    # Its uploads get their bytes back, and a job that reads files locks them before the camera.
+    list(night.uploads.select_for_update(of=["self"], no_key=True).order_by("pk"))
+    star_history.lock_camera(night)
     Night.objects.select_for_update().get(pk=night.pk)
     own = Q(night=night) | Q(left_night=night) | Q(source__in=night.frames.values("source"))
     file_ids = list(UploadedFile.objects.filter(own).values_list("pk", flat=True))

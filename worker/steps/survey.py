@@ -9,8 +9,9 @@ from django.db.models import Count, Max, Q
 
 from classifier.pipeline.geometry import Geometry
 from classifier.pipeline.survey import Findings, sample_of, survey, usual_size
+from classifier.sky.lens import Lens
 from webapp.archive import deletion, star_history
-from webapp.archive.models import Camera, Highlight, Label, Night, NightSurvey, Prediction
+from webapp.archive.models import Highlight, Label, Night, NightSurvey, Prediction
 from webapp.archive.pixels import with_pixels
 from webapp.archive.star_history import Neighbourhood
 from webapp.common.typed_json import to_json
@@ -38,13 +39,20 @@ def run(job: Job) -> Save:
         return lambda: deletion.delete_if_empty(night)
     sizes = night.frames.values_list("height_px", "width_px").annotate(Max("bits"), Count("pk"))
     night.height_px, night.width_px = usual_size(sizes)
-    digest, findings = _findings(night, before)
+    tried = Neighbourhood.of(night, None).lenses_to_try()
+    digest, findings = _findings(night, before, tried)
 
     def save() -> None:
-        # With the camera locked, each of two nights that finish together sees the other's fit.
-        Camera.objects.select_for_update(no_key=True).get(pk=night.camera_id)
-        current = Night.objects.select_for_update(no_key=True).get(pk=night.pk)
-        geometry = _save_survey(night, before, digest, findings)
+        star_history.lock_camera(night)
+        around = Neighbourhood.of(night, findings.fit)
+        outdated_ids = _outdated_ids(around, before, tried)
+        # All at once and in the order that publishing and labelling use, so as not to deadlock.
+        locked = Night.objects.select_for_update(no_key=True).order_by("pk")
+        current = {own.pk: own for own in locked.filter(pk__in=[night.pk, *outdated_ids])}[night.pk]
+        Night.objects.filter(pk__in=outdated_ids).mark_changed()
+        if (night.height_px, night.width_px) != (before.height_px, before.width_px):
+            star_history.reconsider_around(before)
+        geometry = _save_survey(night, around, digest, findings)
         night.disc_x_px, night.disc_y_px, night.disc_radius_px = astuple(geometry.disc)
         night.sky_share = geometry.sky_share
         changed = [name for name in SEEN if getattr(night, name) != getattr(before, name)]
@@ -63,7 +71,7 @@ def run(job: Job) -> Save:
     return save
 
 
-def _findings(night: Night, before: Night) -> tuple[str, Findings]:
+def _findings(night: Night, before: Night, lenses: list[Lens]) -> tuple[str, Findings]:
     """Survey a sample of the night, unless that was done. Return its digest and the findings."""
     size_px, place_deg = (night.height_px, night.width_px), night.camera.place_deg
     drawn = night.setup().disc(*size_px)
@@ -73,13 +81,12 @@ def _findings(night: Night, before: Night) -> tuple[str, Findings]:
     digest = hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
     saved = before.survey if hasattr(before, "survey") else None
     done = saved.findings if saved and saved.sample_digest == digest else None
-    lenses = Neighbourhood.of(night, None).lenses_to_try()
     if done and (done.fit or not lenses):
         return digest, done
     if size_px != (before.height_px, before.width_px):
         saved = None
     if saved and saved.findings.fit:
-        lenses.insert(0, saved.findings.fit.lens)
+        lenses = [saved.findings.fit.lens, *lenses]
     pixels = ((frame.time, pixels) for frame, pixels in with_pixels(sample))
     findings = survey(pixels, place_deg, drawn, lenses, blind=done is None)
     if drawn is None and size_px == (before.height_px, before.width_px):
@@ -99,11 +106,17 @@ def _steadied(findings: Findings, earlier: Findings, live: bool) -> Findings:
     return Findings(disc, fit)
 
 
-def _save_survey(night: Night, before: Night, digest: str, findings: Findings) -> Geometry:
-    """Save the findings with the geometry that follows, and tell the nights that they affect."""
-    if (night.height_px, night.width_px) != (before.height_px, before.width_px):
-        star_history.reconsider_around(before)
-    around = Neighbourhood.of(night, findings.fit)
+def _outdated_ids(around: Neighbourhood, before: Night, tried: list[Lens]) -> list[int]:
+    """List the nights that need another survey after this one."""
+    fit = around.fits[around.place]
+    same_fit = hasattr(before, "survey") and before.survey.findings.fit == fit
+    # A neighbour that was solved during this survey has a lens that may solve this night too.
+    untried = fit is None and any(lens not in tried for lens in around.lenses_to_try())
+    return ([] if same_fit else around.outdated_ids()) + ([before.pk] if untried else [])
+
+
+def _save_survey(night: Night, around: Neighbourhood, digest: str, findings: Findings) -> Geometry:
+    """Save the findings with the geometry that follows, and return that."""
     geometry = around.geometry(findings)
     NightSurvey(
         night=night,
@@ -115,8 +128,6 @@ def _save_survey(night: Night, before: Night, digest: str, findings: Findings) -
         contradicted=bool(geometry.compass and geometry.compass.contradicted),
         turned=around.turned(),
     ).save()
-    if not hasattr(before, "survey") or before.survey.findings.fit != findings.fit:
-        Night.objects.filter(pk__in=around.outdated_ids()).mark_changed()
     return geometry
 
 
