@@ -6,7 +6,7 @@ The result depends only on the fits and their dates, and not on the order in whi
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 from classifier.sky.lens import Lens
@@ -126,7 +126,9 @@ def agree(one: StarFit, other: StarFit) -> bool:
 
 
 def _is_turn(earlier: StarFit, later: StarFit, place_deg: tuple[float, float]) -> bool:
-    return not agree(earlier, later) and not _clock_step_min(earlier, later, place_deg)
+    """Two fits that disagree are a turn, unless the clock of one of them is doubted instead."""
+    steps_min = (_clock_step_min(a, b, place_deg) for a, b in permutations((earlier, later)))
+    return not agree(earlier, later) and not any(steps_min)
 
 
 def _sides(place: int, nights: int) -> tuple[range, range]:
@@ -140,15 +142,16 @@ def _steady(fits: Sequence[StarFit | None], places: range) -> list[StarFit]:
 def _sightlines(fit: StarFit, nearby: list[StarFit], place_deg: tuple[float, float]) -> Sightlines:
     """Near the poles an hour is a small tilt, but other nights show that only the clock changed."""
     for other in nearby:
-        straighter = other.lens.tilt_deg < fit.lens.tilt_deg - 1
-        if straighter and (step_min := _clock_step_min(fit, other, place_deg)):
+        if step_min := _clock_step_min(fit, other, place_deg):
             lens = clock.retimed(fit.lens, place_deg[0], 60 * step_min)
             return Sightlines(lens, place_deg, fit.clock_offset_min + step_min)
     return Sightlines(fit.lens, place_deg, fit.clock_offset_min)
 
 
 def _clock_step_min(fit: StarFit, other: StarFit, place_deg: tuple[float, float]) -> int:
-    """Return the whole hours, in minutes, that make `fit` agree with `other`, or else 0."""
+    """Return the whole hours, in minutes, that make `fit` agree with a straighter fit, or 0."""
+    if other.lens.tilt_deg >= fit.lens.tilt_deg - 1:
+        return 0
     for step_min in (-60, 60, -120, 120):
         lens = clock.retimed(fit.lens, place_deg[0], 60 * step_min)
         if agree(replace(fit, lens=lens), other):

@@ -66,6 +66,12 @@ def test_near_the_pole_an_hour_shows_against_other_nights_and_is_no_turn():
     assert not history.turned_before([fit(), early], 1, PLACE_DEG)
 
 
+def test_at_the_pole_an_hour_cannot_be_told_from_a_turn_and_is_reported_as_one():
+    fits, pole_deg = [fit(), fit(clock.retimed(LENS, -90, -3600))], (-90, 0)
+    assert [history.calibration_at(fits, i, pole_deg).clock_offset_min for i in (0, 1)] == [0, 0]
+    assert history.turned_before(fits, 1, pole_deg)
+
+
 def test_indias_half_hour_is_found():
     on_local_time = clock.retimed(LENS, 17, 330 * 60)
     assert clock.clock_offset_min(on_local_time, 0.1, (17, 74)) == -330
