@@ -11,6 +11,7 @@ from classifier.simulation.airglow import AirglowNight
 from classifier.simulation.camera import SimulatedCamera, random_lens
 from classifier.sky.disc import Disc
 from classifier.sky.lens import Lens
+from classifier.sky.stars.clock import retimed
 from classifier.sky.stars.fit import StarFit
 from tests.support.archive import ingest, work
 from tests.support.files import png
@@ -85,12 +86,30 @@ def test_the_stars_suggest_the_zone_once_the_place_is_given(alice, as_alice):
     assert not Night.objects.exists()
 
 
+def test_the_suggestion_looks_past_an_overcast_night(alice):
+    overcast = png(np.random.default_rng(0).integers(900, 1000, (256, 256), np.uint16))
+    upload = ingest(alice, named(starry(9) | dict.fromkeys(starry(10), overcast), -3))
+    place = {"latitude": BRAZIL[0], "longitude": BRAZIL[1]}
+    form = CameraForm(upload, open_questions(upload)[0], place)
+    assert clock_suggestion.suggest_clock(form).clock_zone == "Etc/GMT+3"
+
+
 def test_near_the_pole_no_zone_is_preselected():
     fit = StarFit(Lens(Disc(128, 128, 120)), 0, 100, 0.1, 0.05, 0.05, 1.7e9, ())
     polar = clock_suggestion._suggestion(fit, (79, 12), "")
     assert polar.clock_zone == ""
     assert "from UT-1 to UT+1" in polar.text
     assert clock_suggestion._suggestion(fit, (45, 12), "").clock_zone == "UTC"
+
+
+def test_a_leaning_camera_is_not_offered_the_wrong_hour():
+    """Poker Flat's leans by 7°, and its clock on UT-9 looks more like UT-10."""
+    place_deg = 65.1, -147.5
+    lens = Lens(Disc(128, 128, 120), tilt_east_deg=5.5, tilt_north_deg=4.7)
+    fit = StarFit(retimed(lens, place_deg[0], 3600), 600, 100, 0.1, 0.05, 0.05, 1.7e9, ())
+    suggestion = clock_suggestion._suggestion(fit, place_deg, "")
+    assert suggestion.clock_zone == ""
+    assert "to UT-9." in suggestion.text
 
 
 def test_a_doubted_night_says_so_and_counts_once_it_is_confirmed(alice, as_alice, client):

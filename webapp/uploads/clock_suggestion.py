@@ -16,8 +16,10 @@ from classifier.pipeline.dating import PLAUSIBLE_YEARS, series_starts
 from classifier.pipeline.survey import sample_of, survey, usual_size
 from classifier.readers import RawFrame, UnreadableFileError, read_frames
 from classifier.readers.counters import Counters
+from classifier.sky.contrast import to_grey
 from classifier.sky.stars import clock
 from classifier.sky.stars.fit import StarFit
+from classifier.sky.stars.peaks import working_picture
 from webapp.archive.models import SourceFile
 from webapp.storage import blobs
 from webapp.uploads.models import Upload, UploadedFile
@@ -26,6 +28,8 @@ from webapp.uploads.zones import offset_name, zone_with
 
 # Civil time, with daylight saving, is nearly everywhere this close to the Sun's time.
 LOCAL_WITHIN = timedelta(hours=3)
+# The nights that are tried are those of the files this far through the upload.
+TRIED_SHARES = (0.5, 0.15, 0.85)
 # Searches take turns, so that they cannot crowd out pages and the same one is not made twice.
 _searching = threading.Lock()
 
@@ -92,19 +96,19 @@ def _suggestion(fit: StarFit, place_deg: tuple[float, float], chosen_zone: str) 
 
 
 def _allowed_offsets(fit: StarFit, place_deg: tuple[float, float]) -> Iterator[timedelta]:
-    """Yield how far ahead of UT each clock is that needs no unusual lean of the camera."""
-    most_tilt_deg = max(clock.USUAL_TILT_DEG, fit.lens.tilt_deg) + 2 * fit.tilt_error_deg
+    """Yield how far ahead of UT each clock is that the stars would not doubt."""
+    most_tilt_deg = clock.most_tilt_deg(fit.lens.tilt_deg, fit.tilt_error_deg)
     for offset_min in {fit.clock_offset_min, *clock.possible_offsets_min(place_deg[1])}:
         later_s = 60 * (offset_min - fit.clock_offset_min)
-        if clock.retimed(fit.lens, place_deg[0], later_s).tilt_deg <= most_tilt_deg:
+        if not later_s or clock.retimed(fit.lens, place_deg[0], later_s).tilt_deg <= most_tilt_deg:
             yield timedelta(minutes=-offset_min)
 
 
 @lru_cache(maxsize=256)
 def _fit(asked: Asked) -> StarFit | None:
-    """Fit a sample of one night of the files, with their times taken as UT."""
-    sample = _Files(asked).sample()
-    return survey(sample, asked.place_deg).fit if sample else None
+    """Fit the first of a few nights of the files that shows stars, with their times taken as UT."""
+    fits = (survey(sample, asked.place_deg).fit for sample in _Files(asked).samples() if sample)
+    return next(filter(None, fits), None)
 
 
 class _Files:
@@ -126,16 +130,22 @@ class _Files:
             self.starts = series_starts(counts, asked.start, asked.cadence_s)
         self.start_of = cache(self._start_of)
 
-    def sample(self) -> list[tuple[datetime, Array]]:
-        """Sample the night of the middle file. Names nearly always sort as their times do."""
-        places, middle = range(len(self.rows)), len(self.rows) // 2
-        if not places or (night := self._night_of(middle)) == date.min:
-            return []
-        first = bisect_left(places, night, hi=middle, key=self._night_of)
-        end = bisect_right(places, night, lo=middle + 1, key=self._night_of)
+    def samples(self) -> Iterator[list[tuple[datetime, Array]]]:
+        seen = {date.min}
+        for share in TRIED_SHARES if self.rows else ():
+            file = int(share * len(self.rows))
+            if (night := self._night_of(file)) not in seen:
+                seen.add(night)
+                yield self._sample(night, file)
+
+    def _sample(self, night: date, one_file: int) -> list[tuple[datetime, Array]]:
+        """Sample the night around one of its files. Names nearly always sort as their times do."""
+        places = range(len(self.rows))
+        first = bisect_left(places, night, hi=one_file, key=self._night_of)
+        end = bisect_right(places, night, lo=one_file + 1, key=self._night_of)
         frames = [(file, i) for file in places[first:end] for i in range(self.rows[file][1])]
         sample = [
-            (time, raw.pixels)
+            (time, working_picture(to_grey(raw.pixels)))  # large frames would fill the memory
             for file, index in sample_of(frames)
             if self._night_of(file) == night
             and (raw := self._read(file, index))

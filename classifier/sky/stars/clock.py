@@ -36,8 +36,13 @@ def clock_offset_min(lens: Lens, tilt_error_deg: float, place_deg: tuple[float, 
         return retimed(lens, place_deg[0], 60 * offset_min).tilt_deg
 
     best_min = min(possible_offsets_min(place_deg[1]), key=tilt_deg)
-    limit_deg = np.clip(STRAIGHTER_TIMES * tilt_deg(best_min), USUAL_TILT_DEG, UNLIKELY_TILT_DEG)
-    return best_min if lens.tilt_deg - 2 * tilt_error_deg > limit_deg else 0
+    return best_min if lens.tilt_deg > most_tilt_deg(tilt_deg(best_min), tilt_error_deg) else 0
+
+
+def most_tilt_deg(least_tilt_deg: float, tilt_error_deg: float) -> float:
+    """Return the tilt beyond which a clock is doubted, given the tilt that the best clock needs."""
+    limit_deg = np.clip(STRAIGHTER_TIMES * least_tilt_deg, USUAL_TILT_DEG, UNLIKELY_TILT_DEG)
+    return float(limit_deg) + 2 * tilt_error_deg
 
 
 def possible_offsets_min(longitude_deg: float) -> list[int]:
