@@ -24,6 +24,8 @@ METHOD_ERROR = 0.03
 # At a zenith angle of 45°, a degree moves a point by this share of its distance along the layer.
 ERROR_PER_LENS_DEG = 0.035
 BACKGROUND_DEGREE = 4
+MIN_CORNER_PX = 12
+MAX_CORNER_SPREAD = 0.15  # as a share of the sky's light
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,14 @@ def measure(
 ) -> Physics:
     """Measure an event's drift, depth and width from (Unix time, pixels) pairs in any order."""
     layer = LayerMap(lens, height_km, horizon_cut_deg=horizon_cut_deg)
-    depletions = {time_s: _depletion(pixels, lens, layer) for time_s, pixels in frames}
+    depletions, dark_is_known = {}, True
+    for time_s, pixels in frames:
+        grey = to_grey(pixels)
+        dark = _dark_level(grey, lens)
+        dark_is_known &= dark is not None
+        # Drift and width need only the shapes, so for them a guess at the dark level will do.
+        guess = grey.min() - np.ptp(np.percentile(grey, [1, 99])) / 2
+        depletions[time_s] = _depletion(grey - (guess if dark is None else dark), layer)
     series = list(_drifts(depletions, layer))
     speeds = np.array([speed for _, speed in series])
     troughs = [
@@ -64,7 +73,13 @@ def measure(
     ]
     depth, width_km = np.median(troughs, axis=0).tolist() if troughs else (None, None)
     drift_m_s = float(speeds.mean()) if series else None
-    return Physics(drift_m_s, _error(speeds, lens_error_deg), series, depth, width_km)
+    return Physics(
+        drift_m_s,
+        _error(speeds, lens_error_deg),
+        series,
+        depth if dark_is_known else None,
+        width_km,
+    )
 
 
 def _error(speeds: Array, lens_error_deg: float) -> float | None:
@@ -76,12 +91,19 @@ def _error(speeds: Array, lens_error_deg: float) -> float | None:
     return float(np.hypot(scatter, systematic * speeds.mean()))
 
 
-def _depletion(pixels: Array, lens: Lens, layer: LayerMap) -> Array:
-    """Map the share of light that is missing, against a smooth surface fitted to the bright sky."""
-    grey = to_grey(pixels)
+def _dark_level(grey: Array, lens: Lens) -> float | None:
+    """Return the level of the corners, or None if they are not an even dark beyond the sky."""
     corners = grey[~lens.disc.inner(1.1).mask(*grey.shape)]
-    dark = np.median(corners) if corners.size else grey.min()
-    starless = ndimage.median_filter(layer.project(grey) - dark, 5)
+    if corners.size < MIN_CORNER_PX:
+        return None
+    low, dark, high = np.percentile(corners, [20, 50, 70]).tolist()
+    sky = np.median(grey[lens.disc.inner(0.8).mask(*grey.shape)])
+    return dark if high - low < MAX_CORNER_SPREAD * (sky - dark) else None
+
+
+def _depletion(counts: Array, layer: LayerMap) -> Array:
+    """Map the share of light that is missing, against a smooth surface fitted to the bright sky."""
+    starless = ndimage.median_filter(layer.project(counts), 5)
     light = np.log(np.maximum(starless, 1e-3 * np.abs(starless).max() + 1e-12))[layer.mask]
     x, y = (km[layer.mask] / layer.radius_km for km in (layer.east_km, layer.north_km))
     # The surface bends too little from east to west to follow bubbles, but may vary with distance

@@ -30,7 +30,7 @@ from classifier.pipeline.count import (
 )
 from classifier.pipeline.geometry import Geometry, Optics
 from classifier.pipeline.local_files import unpacked_files
-from classifier.pipeline.local_nights import Results, skies_of
+from classifier.pipeline.local_nights import Results, Skies, skies_of
 from classifier.pipeline.pixels import with_pixels
 from classifier.pipeline.scan import ScannedFrame, ScannedNight, scan
 from classifier.pipeline.survey import size_of, survey_nights
@@ -178,14 +178,12 @@ class _Camera:
         trusted = [[] if g.clock_offset_min else s.states for g, s in zip(own, skies, strict=True)]
         # Each night's neighbours, where the camera ran through the noon between them.
         joined = [False, *map(_ran_through_noon, nights, nights[1:]), False]
-        for place, (night, geometry, (covers, states)) in enumerate(
-            zip(nights, own, skies, strict=True)
-        ):
+        for place, (night, geometry, sky) in enumerate(zip(nights, own, skies, strict=True)):
             before = trusted[place - 1] if joined[place] else []
             after = trusted[place + 1] if joined[place + 1] else []
             offset_min = geometry.clock_offset_min
-            counted = count(states, self.task, self.thresholds, before, after, offset_min)
-            yield self._night(night, counted, geometry, results, covers)
+            counted = count(sky.states, self.task, self.thresholds, before, after, offset_min)
+            yield self._night(night, counted, geometry, results, sky)
 
     def _night(
         self,
@@ -193,7 +191,7 @@ class _Camera:
         counted: Count,
         geometry: Geometry,
         results: Results,
-        cloud_covers: list[float | None],
+        skies: Skies,
     ) -> Night:
         frames, source = night.frames, night.frames[0].source
         assert night.date
@@ -224,7 +222,7 @@ class _Camera:
                 for event in counted.starting_events(source.place_deg)
             ],
             _frames=frames_dataset(
-                [(frame, *results[frame]) for frame in frames], cloud_covers, counted, self.task
+                [(frame, *results[frame]) for frame in frames], skies, counted, self.task
             ),
             _counted=counted,
         )

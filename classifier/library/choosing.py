@@ -1,12 +1,12 @@
 """Choosing the files and frames that `analyze` counts, and asking for what they do not say."""
 
 import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 
 from classifier.pipeline.answers import Answers, unused_answers
-from classifier.pipeline.scan import ScannedFile, ScannedNight, camera_of, nights_in
-from classifier.pipeline.survey import size_of, usual_size
+from classifier.pipeline.scan import ScannedFile, ScannedFrame, ScannedNight, camera_of, nights_in
+from classifier.pipeline.survey import DAYLIGHT_ABOVE_DEG, size_of, usual_size
 from classifier.tasks import Task
 from classifier.tasks.registry import tasks_for
 
@@ -123,11 +123,16 @@ def _nights_of(files: list[ScannedFile], leftovers: Leftovers) -> list[ScannedNi
             for frame in night.frames:
                 leftovers.problem(frame.source.found.shown_name, frame.why_undated)
             continue
-        kinds = Counter((*size_of(frame), frame.bits) for frame in night.frames)
-        size = usual_size((*kind, frames) for kind, frames in kinds.items())
+        size = usual_size(
+            (*size_of(frame), frame.bits, 1, _is_dark(frame)) for frame in night.frames
+        )
         for frame in (frame for frame in night.frames if size_of(frame) != size):
             reason = "it is not the size of the night's other frames"
             leftovers.problem(frame.source.found.shown_name, reason)
         counted = [frame for frame in night.frames if size_of(frame) == size]
         nights.append(replace(night, frames=counted, copies=[]))
     return nights
+
+
+def _is_dark(frame: ScannedFrame) -> bool:
+    return bool(frame.sun_and_moon and frame.sun_and_moon.sun_altitude_deg < DAYLIGHT_ABOVE_DEG)

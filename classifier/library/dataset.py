@@ -8,13 +8,14 @@ import xarray as xr
 from classifier.nights.keogram import CUT_PX
 from classifier.pipeline.classify import Appearance, event_probability
 from classifier.pipeline.count import Count
+from classifier.pipeline.local_nights import Skies
 from classifier.pipeline.scan import ScannedFrame
 from classifier.tasks import Task, Verdict
 
 
 def frames_dataset(
     rows: Sequence[tuple[ScannedFrame, Verdict, Appearance]],
-    cloud_covers: Sequence[float | None],
+    skies: Skies,
     counted: Count,
     task: Task,
 ) -> xr.Dataset:
@@ -27,7 +28,8 @@ def frames_dataset(
         {
             "label": ("time", timeline.labels),
             "sky": ("time", timeline.skies),
-            "cloud_cover": ("time", np.array(cloud_covers, float)),
+            "cloud_cover": ("time", np.array(skies.cloud_covers, float)),
+            "fault": ("time", list(map(str, skies.faults))),
             "confidence": ("time", [verdict.confidence for verdict in verdicts]),
             "probability": (("time", "class"), [[*v.probabilities.values()] for v in verdicts]),
             "event_probability": (

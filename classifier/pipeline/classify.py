@@ -14,7 +14,7 @@ from classifier.pipeline.pixels import with_pixels
 from classifier.pipeline.scan import ScannedFrame
 from classifier.sky import previews
 from classifier.sky.lens import Lens
-from classifier.sky.quality import is_corrupt
+from classifier.sky.quality import examine
 from classifier.tasks import Task, Verdict
 
 
@@ -22,7 +22,7 @@ from classifier.tasks import Task, Verdict
 class Appearance:
     """What a frame shows whatever the model is."""
 
-    corrupt: bool
+    condition: Array  # see `quality.night_faults`
     cuts: Array  # (2, CUT_PX): its column in each of the two keograms
     preview: bytes  # a small JPEG; empty unless it was asked for
     starlight: Array | None  # see `Sightlines.starlight`; None if the camera has shown no stars
@@ -62,7 +62,7 @@ def appearance(exposure: Exposure, with_preview: bool = False) -> Appearance:
         starlight = stars.sightlines.starlight(grey, time_s)
         shows_moon = stars.sightlines.shows_moon(grey, time_s)
     return Appearance(
-        is_corrupt(grey, sky),
+        examine(grey, sky),
         zenith_cuts(small, lens.scaled(1 / previews.reduction(grey.shape)), reach_deg),
         previews.preview(exposure.pixels, small, sky) if with_preview else b"",
         starlight,

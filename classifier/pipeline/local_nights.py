@@ -8,14 +8,20 @@ from classifier.pipeline.cloud import StarFrame, cloud_covers
 from classifier.pipeline.count import ClassifiedFrame, FrameState, frame_states
 from classifier.pipeline.geometry import Geometry
 from classifier.pipeline.scan import ScannedFrame
+from classifier.sky.quality import Fault, night_faults
 from classifier.tasks import Task, Thresholds, Verdict
 
 Results: TypeAlias = Mapping[ScannedFrame, tuple[Verdict, Appearance]]
 
 
 class Skies(NamedTuple):
+    faults: list[Fault]
     cloud_covers: list[float | None]
     states: list[FrameState]
+
+
+def faults_of(frames: list[ScannedFrame], results: Results) -> list[Fault]:
+    return night_faults([results[frame][1].condition for frame in frames])
 
 
 def skies_of(
@@ -26,14 +32,14 @@ def skies_of(
     thresholds: Thresholds,
 ) -> Skies:
     """The frames are one night's, of one size and in time order. Each has a time and a place."""
-    starry, classified = [], []
-    for frame in frames:
+    starry, classified, faults = [], [], faults_of(frames, results)
+    for frame, fault in zip(frames, faults, strict=True):
         (verdict, looks), heavens = results[frame], frame.sun_and_moon
         assert heavens
         time_s = frame.time.timestamp()
-        starry.append(StarFrame(time_s, heavens.sun_altitude_deg, looks.corrupt, looks.starlight))
-        state = looks.corrupt, heavens, None, looks.shows_moon
+        starry.append(StarFrame(time_s, heavens.sun_altitude_deg, bool(fault), looks.starlight))
+        state = bool(fault), heavens, None, looks.shows_moon
         classified.append(ClassifiedFrame(frame.time, verdict.label, *state))
     covers = cloud_covers(starry, geometry)
     covered = [f._replace(cloud_cover=cover) for f, cover in zip(classified, covers, strict=True)]
-    return Skies(covers, frame_states(covered, task, thresholds))
+    return Skies(faults, covers, frame_states(covered, task, thresholds))

@@ -19,6 +19,7 @@ from classifier.sky.stars.fit import SampleFrame, StarFit, fit_stars
 SAMPLE_FRAMES = 12
 # Deeper or larger frames beat their previews even if this share of them is all that there is.
 NEARLY_ALL = 0.9
+DAYLIGHT_ABOVE_DEG = -9.0  # cameras change to their night settings at about -6°
 
 Size: TypeAlias = tuple[int, int]  # height and width in pixels
 Sample: TypeAlias = list[ScannedFrame]
@@ -63,16 +64,19 @@ def sample_of(frames: Sequence[Item]) -> list[Item]:
     return [frames[place] for place in sorted(places)]
 
 
-def usual_size(kinds: Iterable[tuple[int, int, int, int]]) -> Size:
-    """Choose the frame size that a night counts, from each height, width, depth and number.
+def usual_size(kinds: Iterable[tuple[int, int, int, int, int]]) -> Size:
+    """Choose the frame size that a night counts. Other sizes are previews, or taken by day.
 
-    Frames of other sizes are status images or previews.
+    Each kind is a height, a width, a depth, its number of frames, and how many are in the dark.
     """
     counts: Counter[Size] = Counter()
+    dark_counts: Counter[Size] = Counter()
     deepest: dict[Size, int] = {}
-    for height_px, width_px, bits, frames in kinds:
+    for height_px, width_px, bits, frames, dark_frames in kinds:
         counts[height_px, width_px] += frames
+        dark_counts[height_px, width_px] += dark_frames
         deepest[height_px, width_px] = max(bits, deepest.get((height_px, width_px), 0))
+    counts = +dark_counts or counts
     common = (size for size, n in counts.items() if n >= NEARLY_ALL * max(counts.values()))
     return max(common, key=lambda size: (deepest[size], size))
 

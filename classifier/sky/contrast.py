@@ -25,6 +25,16 @@ def resize(grey: Array, width_px: int, height_px: int) -> Array:
     return np.asarray(image.resize((width_px, height_px), Image.Resampling.BILINEAR))
 
 
+def without_spikes(picture: Array) -> Array:
+    """Lower each pixel to its brightest neighbour. That removes hot pixels, and blunts stars."""
+    flat = picture.copy()
+    above, below = picture[:-2, 1:-1], picture[2:, 1:-1]
+    left, right = picture[1:-1, :-2], picture[1:-1, 2:]
+    brightest = np.maximum(np.maximum(above, below), np.maximum(left, right))
+    np.minimum(flat[1:-1, 1:-1], brightest, out=flat[1:-1, 1:-1])
+    return flat
+
+
 def equalize(image: Array, mask: Array | None = None) -> Array:
     """Histogram equalization: each pixel becomes the share of masked pixels no brighter, 0 to 1.
 

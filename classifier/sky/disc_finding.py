@@ -6,13 +6,15 @@ import numpy as np
 from scipy import ndimage
 
 from classifier.common.arrays import Array
-from classifier.sky.contrast import resize, stretch, to_grey
+from classifier.sky.contrast import percentile, resize, stretch, to_grey, without_spikes
 from classifier.sky.disc import Disc
 
 WORKING_SIZE_PX = 96
 # The radii to try, as shares of the picture's shorter side. The Moon's glare is smaller than the
 # first. The second is over a half because a sensor may cut the disc.
 RADIUS_RANGE = (0.27, 0.66)
+# On a wide sensor the disc may reach the sides, and so be this share of the longer side.
+WIDEST_RADIUS = 0.54
 # Below this share of a full rim there is no circle, and the picture is taken to be all sky.
 MIN_RIM_SHARE = 0.06
 
@@ -26,7 +28,9 @@ def find_disc(frames: Iterable[Array]) -> Disc:
     for pixels in frames:
         height_px, width_px = pixels.shape[:2]
         scale = WORKING_SIZE_PX / min(height_px, width_px)
-        small = resize(to_grey(pixels), round(width_px * scale), round(height_px * scale))
+        small = resize(
+            _without_hot_pixels(to_grey(pixels)), round(width_px * scale), round(height_px * scale)
+        )
         # The square root favours the dim rim over bright features inside it.
         thumbnails.append(np.sqrt(stretch(small, clip_percent=2) + 0.02))
     picture = np.mean(thumbnails, axis=0)
@@ -35,6 +39,15 @@ def find_disc(frames: Iterable[Array]) -> Disc:
     if rim_share < MIN_RIM_SHARE:
         return Disc.inscribed(height_px, width_px)
     return _refine(rough, points, inward, strength).scaled(1 / scale)
+
+
+def _without_hot_pixels(grey: Array) -> Array:
+    """In a thumbnail each would be a bright spot, unless it is averaged with very many others."""
+    step = max(1, min(grey.shape) // WORKING_SIZE_PX)
+    if step > 12:
+        return grey
+    levels, flat = np.sort(grey[::step, ::step], axis=None), without_spikes(grey)
+    return np.where(grey - flat > (percentile(levels, 90) - percentile(levels, 2)) / 4, flat, grey)
 
 
 def _edges(picture: Array) -> tuple[Array, Array, Array]:
@@ -58,7 +71,8 @@ def _vote(
     points: Array, inward: Array, strength: Array, shape: tuple[int, ...]
 ) -> tuple[Disc, float]:
     """Return the circle that most edges point into, and roughly the share of its rim they cover."""
-    radii = np.arange(*(share * WORKING_SIZE_PX for share in RADIUS_RANGE))
+    smallest_px, largest_px = (share * WORKING_SIZE_PX for share in RADIUS_RANGE)
+    radii = np.arange(smallest_px, max(largest_px, WIDEST_RADIUS * min(max(shape), 2 * min(shape))))
     centres = points + radii[:, None] * inward
     rows, columns = np.floor(centres.imag).astype(int), np.floor(centres.real).astype(int)
     inside = (rows >= 0) & (rows < shape[0]) & (columns >= 0) & (columns < shape[1])
@@ -70,7 +84,9 @@ def _vote(
     votes = ndimage.uniform_filter(votes, (1, 3, 3))
     ring, row, column = np.unravel_index(votes.argmax(), votes.shape)
     disc = Disc(float(column) + 0.5, float(row) + 0.5, float(radii[ring]))
-    return disc, float(votes.max()) * 9 / (2 * np.pi * disc.radius_px)
+    # A disc that the sensor cuts from side to side shows only a part of its rim.
+    in_view = np.arcsin(min(1, min(shape) / 2 / disc.radius_px)) / (np.pi / 2)
+    return disc, float(votes.max() * 9 / (2 * np.pi * disc.radius_px * in_view))
 
 
 def _refine(disc: Disc, points: Array, inward: Array, strength: Array) -> Disc:

@@ -105,7 +105,7 @@ def test_nonsense_is_refused(arguments, message):
 
 
 def test_files_without_times_take_a_start_and_a_cadence():
-    write_folder(Path("run"), {f"{n}.png": png(sky("event")) for n in (9, 10, 12)})
+    write_folder(Path("run"), {f"{n}.png": png(sky("event") + n) for n in (9, 10, 12)})
     [night] = classifier.analyze("run", **CARIRI, start_time="2024-03-10 00:00", cadence_s=360)
     assert night.to_xarray()["time"].dt.minute.values.tolist() == [0, 6, 18]
 

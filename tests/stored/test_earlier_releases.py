@@ -12,6 +12,7 @@ import pytest
 
 from classifier.models.interface import load_model
 from tests.stored.make import answers
+from tests.support import processes
 from tests.support.processes import Nightglow, fetch
 from tests.support.servers import scaled_out
 
@@ -39,16 +40,27 @@ def test_the_archive(expected, tmp_path, way):
             nightglow.variables["NIGHTGLOW_HOME"] = str(tmp_path / "new")
             nightglow.run("restore", "backup")
         nightglow.run("doctor")
-        for table, rows in expected["tables"].items():
-            found = nightglow.table("export", table, "--simulated")
-            assert [{name: row[name] for name in rows[0]} for row in found] == rows
-        with nightglow.up("--workers", "1") as site:
+        nightglow.run("setup")
+        # No worker runs yet, so the site shows the numbers as they were stored.
+        with nightglow.web() as site:
+            for table, rows in expected["tables"].items():
+                found = processes.rows(
+                    fetch(f"{site.url}/api/exports/{table}.csv?simulated=on").decode()
+                )
+                assert [{name: row[name] for name in rows[0]} for row in found] == rows
             assert b"Plasma bubbles in 75% of 0.40 h" in fetch(site.url)
             assert b"0.3 / 0.4" in fetch(f"{site.url}/climatology/?simulated=on")
             assert fetch(f"{site.url}/frames/1/preview.jpeg").startswith(b"\xff\xd8")
             files = f"{site.url}/snapshots/{expected['snapshot']}/files"
             for name, sha256 in json.loads(fetch(f"{files}/manifest.json"))["files"].items():
                 assert hashlib.sha256(fetch(f"{files}/{name}")).hexdigest() == sha256
+        # Counted again, the frames keep their labels. Those that repeat the one before are frozen.
+        frames = nightglow.table("export", "frames", "--simulated")
+        for name in ("file", "time_utc", "label", "reviewed"):
+            assert [row[name] for row in frames] == [
+                row[name] for row in expected["tables"]["frames"]
+            ]
+        assert [row["fault"] for row in frames] == ["", "frozen", "", "frozen", "frozen", ""]
 
 
 def test_settings_and_owners_of_the_first_schema_are_carried_over(tmp_path):

@@ -37,6 +37,11 @@ def sky(label="empty"):
     return frame.pixels
 
 
+def sky_at(time, label="empty"):
+    """Frames of different times differ by a few counts, or their camera would look frozen."""
+    return sky(label) + np.uint16((3600 * time.hour + 60 * time.minute + time.second) % 97)
+
+
 def tiff(pixels, **options):
     buffer = io.BytesIO()
     tifffile.imwrite(buffer, pixels, **options)
@@ -130,7 +135,7 @@ def embrace_night(labels, start=DARK_AT_CARIRI, prefix="O6_CA", cadence_min=6):
     """Names and bytes of a frame for each label. At 6 minutes, each covers a tenth of an hour."""
     times = (start + timedelta(minutes=cadence_min * i) for i in range(len(labels)))
     return {
-        f"{prefix}_{time:%Y%m%d_%H%M%S}.tif": tiff(sky(label))
+        f"{prefix}_{time:%Y%m%d_%H%M%S}.tif": tiff(sky_at(time, label))
         for time, label in zip(times, labels, strict=True)
     }
 

@@ -22,6 +22,11 @@ def free_port():
         return server.getsockname()[1]
 
 
+def is_listening(port):
+    with socket.socket() as line:
+        return line.connect_ex(("127.0.0.1", port)) == 0
+
+
 def wait_until(condition, seconds=120, pause_s=0.1):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
@@ -81,6 +86,19 @@ class Nightglow:
 
     def table(self, *arguments):
         return rows(self.run(*arguments).stdout)
+
+    @contextmanager
+    def web(self):
+        """The site alone, without workers."""
+        port, log = free_port(), self.folder / "web.log"
+        with log.open("w") as output:
+            process = self.start("web", "--port", port, stdout=output, stderr=output)
+        try:
+            wait_until(lambda: is_listening(port) or process.poll() is not None)
+            yield Site(f"http://127.0.0.1:{port}", None, process, log)
+        finally:
+            process.kill()
+            process.wait()
 
     @contextmanager
     def up(self, *arguments):

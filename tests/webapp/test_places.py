@@ -7,7 +7,7 @@ from django.test import Client
 
 from classifier.sky.ephemeris import sun_and_moon
 from tests.support.archive import export, ingest, join_station, label, outcomes, submit, work
-from tests.support.files import DARK_AT_CARIRI, embrace_night, pgm, png, sky
+from tests.support.files import DARK_AT_CARIRI, embrace_night, pgm, png, sky, sky_at
 from webapp.archive.models import Camera, Frame, Highlight, Label, Night, NightTally, Station
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
@@ -23,7 +23,7 @@ NEXT_YEAR = date.today() + timedelta(365)
 
 def frames_at(start="2024-03-10 04:00", count=3):
     times = (datetime.fromisoformat(start) + timedelta(minutes=6 * i) for i in range(count))
-    return {f"XYZ_{time:%Y%m%d_%H%M%S}.png": png(sky("event")) for time in times}
+    return {f"XYZ_{time:%Y%m%d_%H%M%S}.png": png(sky_at(time, "event")) for time in times}
 
 
 def themis(minute, imager="themis19_full", longitude=94.6):

@@ -6,7 +6,7 @@ import pytest
 
 from classifier.sky.previews import unpack_reel
 from tests.support.archive import export, ingest, label, outcomes, work
-from tests.support.files import png, sky
+from tests.support.files import png, sky, sky_at
 from webapp.archive.models import Camera, Frame, Highlight, Label, Night
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
@@ -35,7 +35,7 @@ def camera(alice, bob):
 
 def frames_at(start, count=3, step_min=6):
     times = (datetime.fromisoformat(start) + timedelta(minutes=step_min * i) for i in range(count))
-    return {f"XYZ_{time:%Y%m%d_%H%M%S}.png": png(sky("event")) for time in times}
+    return {f"XYZ_{time:%Y%m%d_%H%M%S}.png": png(sky_at(time, "event")) for time in times}
 
 
 def set_clock(client, zone, **more):

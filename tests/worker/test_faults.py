@@ -217,8 +217,7 @@ def test_a_job_that_always_crashes_fails_visibly_and_can_be_retried(cluster, nig
     [(sha256,)] = cluster.query("SELECT sha256 FROM archive_sourcefile ORDER BY id DESC LIMIT 1")
     cluster.remove_file(sha256)
     cluster.wait_for(cluster.upload({}, upload=upload))
-    # Frames of one label have the same bytes, so several files are missing, and each gets a job.
-    assert cluster.query("SELECT DISTINCT attempts FROM jobs_job WHERE state = 'failed'") == [(3,)]
+    assert cluster.query("SELECT attempts FROM jobs_job WHERE state = 'failed'") == [(3,)]
     assert "FileNotFoundError" in cluster.shell.run("doctor", "--quick", status=1).stdout
     cluster.send(dict(list(night.files.items())[-1:]))
     cluster.insist("POST", f"/api/uploads/{upload}/retry")

@@ -29,7 +29,7 @@ from webapp.storage.database import update_rows
 COUNTED = ("label", "sky", "reviewed", "covered_s")
 PHYSICS = ("drift_m_s", "drift_error_m_s", "drift_series", "depth", "width_km")
 
-Predicted: TypeAlias = Mapping[int, tuple[str, float | None]]  # label and cloud cover by frame id
+Predicted: TypeAlias = Mapping[int, tuple[str, float | None, str]]  # label, cloud cover and fault
 
 
 @dataclass(frozen=True)
@@ -96,19 +96,19 @@ def _frame_states(
 ) -> tuple[list[Any], list[FrameState]]:
     """Load the night's classified frames, and return their rows with their states."""
     heavens = ("sun_altitude_deg", "moon_altitude_deg", "moon_lit_fraction")
-    measured = ("bits", "predicted", "cloud_cover", "shows_moon", "corrupt", *heavens)
+    measured = ("bits", "predicted", "cloud_cover", "shows_moon", "fault", *heavens)
     columns = ("id", "time", "review__name", *measured, *COUNTED)
     vague = Prediction.objects.filter(frame__night=night, frame__review__name__contains=OR)
     shares = dict(vague.order_by("pk").values_list("frame", "probabilities"))
     rows, frames = [], []
     for row in night.frames.order_by("time").values_list(*columns, named=True):
-        stored = row.predicted, row.cloud_cover
-        label, cover = stored if predicted is None else predicted.get(row.id, ("", None))
+        stored = row.predicted, row.cloud_cover, row.fault
+        label, cover, fault = stored if predicted is None else predicted.get(row.id, ("", None, ""))
         if label:
             above = SunAndMoon(row.sun_altitude_deg, row.moon_altitude_deg, row.moon_lit_fraction)
             human = row.review__name, shares.get(row.id)
             rows.append(row)
-            state = row.corrupt, above, cover, row.shows_moon
+            state = bool(fault), above, cover, row.shows_moon
             frames.append(ClassifiedFrame(row.time, label, *state, *human))
     return rows, frame_states(frames, night.camera.task, night.setup().thresholds)
 

@@ -12,7 +12,16 @@ from classifier.common.arrays import Array
 ROWS_AT_ONCE = 20_000
 TEXT = {
     *("station", "camera", "task", "file", "sky", "label", "predicted", "model", "geometry"),
-    *("start_limit", "end_limit", "by", "clock", "author", "human_label", "geometry_source"),
+    *(
+        "start_limit",
+        "end_limit",
+        "by",
+        "clock",
+        "author",
+        "human_label",
+        "geometry_source",
+        "fault",
+    ),
 }
 FLAGS = {"simulated", "reviewed"}
 TIME = {"standard_name": "time", "units": "seconds since 1970-01-01", "calendar": "standard"}

@@ -63,20 +63,22 @@ def frames_table(nights: Nights, visible: Nights, reviewed_only: bool = False) -
         "confidence",
         "reviewed",
         *same_name,
-        after=["usable_s", "cloud_cover", "human_label"],
+        after=["usable_s", "cloud_cover", "fault", "human_label"],
     )
     columns = ("source__name", "index", "time", "sky", "label", "confidence", "reviewed")
     for night, first, last in _summarized(nights):
         frames = night.counted_frames().filter(Q(reviewed=True) if reviewed_only else Q())
         rows = list(
-            frames.values_list(*columns, *same_name, "cloud_cover", "review__name", named=True)
+            frames.values_list(
+                *columns, *same_name, "cloud_cover", "fault", "review__name", named=True
+            )
         )
         for row, usable_s in zip(rows, _usable_seconds(night, rows), strict=True):
             # A person's label has no confidence.
             confidence = None if row.reviewed else row.confidence
             human_label = row.review__name if row.reviewed else None
-            after = usable_s, row.cloud_cover, human_label
-            yield [*first, *row[:5], confidence, *row[6:-2], *last, *after]
+            after = usable_s, row.cloud_cover, row.fault, human_label
+            yield [*first, *row[:5], confidence, *row[6:-3], *last, *after]
 
 
 def events_table(nights: Nights, visible: Nights) -> Table:

@@ -59,7 +59,7 @@ def human_labels(cameras: Iterable[Camera] | QuerySet[Camera]) -> QuerySet[Label
 
     Training uses only these, and never a prediction.
     """
-    labels = Label.objects.filter(frame__night__camera__in=cameras, frame__corrupt=False)
+    labels = Label.objects.filter(frame__night__camera__in=cameras, frame__fault="")
     return labels.exclude(name=UNSURE).exclude(frame__sky="").exclude(suspect_labels.is_suspect())
 
 

@@ -154,7 +154,7 @@ class _Files:
         if not sample:
             return []
         shapes = [pixels.shape[:2] for _, pixels in sample]
-        size_px = usual_size((height, width, 0, 1) for height, width in shapes)
+        size_px = usual_size((height, width, 0, 1, 0) for height, width in shapes)
         return [(time, pixels) for time, pixels in sample if pixels.shape[:2] == size_px]
 
     def _night_of(self, file: int) -> date:

@@ -18,8 +18,6 @@ from webapp.storage import blobs
 from webapp.training.models import ModelVersion
 from worker.steps import Save
 
-FLAGS = ("corrupt", "shows_moon")  # of an Appearance, and of a Frame
-
 
 @lru_cache(maxsize=3)
 def loaded_model(sha256: str) -> Model:
@@ -70,16 +68,16 @@ def run(job: Job) -> Save:
         if reel:
             reel.save()
             pictured = frames.filter(pk__in=unchanged_ids & looks.keys())
-            pictured.update(reel=reel, **dict.fromkeys(FLAGS, False))
-            for flag in FLAGS:
-                flagged_ids = [pk for pk, look in looks.items() if getattr(look, flag)]
-                pictured.filter(pk__in=flagged_ids).update(**{flag: True})
+            pictured.update(reel=reel, shows_moon=False)
+            moonlit_ids = [pk for pk, look in looks.items() if look.shows_moon]
+            pictured.filter(pk__in=moonlit_ids).update(shows_moon=True)
 
     return save
 
 
 def _store_reel(night: Night, looks: dict[int, Appearance]) -> Reel:
     arrays = {"frame_ids": np.array([*looks]), "cuts": np.stack([v.cuts for v in looks.values()])}
+    arrays["condition"] = np.stack([look.condition for look in looks.values()])
     if starlight := [look.starlight for look in looks.values() if look.starlight is not None]:
         arrays["starlight"] = np.stack(starlight)
     jpegs = {frame_id: look.preview for frame_id, look in looks.items()}

@@ -74,7 +74,9 @@ class NightPictures:
     def dark_by_day(self) -> int:
         """Count the dark frames that are dated in daylight, if most daylight frames are dark."""
         rows, timeline = self.counted.rows, self.counted.timeline
-        by_day = np.array([row.sun_altitude_deg > 0 and not row.corrupt for row in rows])
+        by_day = np.array([row.sun_altitude_deg > 0 for row in rows]) & (
+            timeline.skies != "corrupt"
+        )
         # A deep camera is a sensitive one, which daylight would saturate.
         dark = np.array([row.bits > 8 for row in rows]) | (self.brightness < DARK_COUNTS)
         shows_event = np.isin(timeline.labels, list(self.night.camera.task.event_classes))

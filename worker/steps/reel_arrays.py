@@ -10,7 +10,7 @@ from webapp.storage import blobs
 
 
 def reel_arrays(night: Night) -> dict[str, dict[int, Array]]:
-    """Return the night's "cuts" and "starlight", each by the frame's id."""
+    """Return the night's "cuts", "condition" and "starlight", each by the frame's id."""
     by_name: dict[str, dict[int, Array]] = defaultdict(dict)
     for reel in night.reels.order_by("pk"):
         arrays = safetensors.numpy.load(blobs.read_bytes(reel.cuts))

@@ -11,6 +11,7 @@ from classifier.common.arrays import Array
 from classifier.pipeline.classify import event_probability
 from classifier.pipeline.cloud import StarFrame, cloud_covers
 from classifier.pipeline.count import NightEvent, measure
+from classifier.sky.quality import night_faults
 from webapp.archive import counting, deletion
 from webapp.archive.counting import NightCount
 from webapp.archive.models import Frame, Night, NightSummary, Prediction, Setup
@@ -23,20 +24,21 @@ from worker.steps.reel_arrays import reel_arrays
 
 
 class PredictedColumns(NamedTuple):
-    """The columns of a Frame that repeat its night's prediction, and its cloud cover."""
+    """The columns of a Frame that repeat its night's prediction, and what was measured."""
 
     predicted: str
     confidence: float
     event_probability: float
     cloud_cover: float | None
+    fault: str
 
 
 def run(job: Job) -> Save:
     night = Night.objects.select_related("camera").get(jobs=job)
     arrays = reel_arrays(night)
-    verdicts = _verdicts(night, arrays["starlight"])
+    verdicts = _verdicts(night, arrays)
     counted = counting.count(
-        night, {pk: (v.predicted, v.cloud_cover) for pk, v in verdicts.items()}
+        night, {pk: (v.predicted, v.cloud_cover, v.fault) for pk, v in verdicts.items()}
     )
 
     def settle() -> None:
@@ -85,21 +87,29 @@ def _awaits_reel(night: Night) -> bool:
     ).exists()
 
 
-def _verdicts(night: Night, starlight: Mapping[int, Array]) -> dict[int, PredictedColumns]:
+def _verdicts(
+    night: Night, arrays: Mapping[str, Mapping[int, Array]]
+) -> dict[int, PredictedColumns]:
     frames, task = night.sky_frames().exclude(reel=None), night.camera.task
-    starry = {
-        pk: StarFrame(time.timestamp(), sun_deg, corrupt, starlight.get(pk))
-        for pk, time, sun_deg, corrupt in frames.values_list(
-            "pk", "time", "sun_altitude_deg", "corrupt"
-        )
-    }
-    covers = dict(zip(starry, cloud_covers([*starry.values()], night.geometry), strict=True))
+    stored = list(frames.values_list("pk", "time", "sun_altitude_deg", "fault"))
+    # A summary that was queued before an upgrade meets reels that have no conditions yet.
+    examined = [pk for pk, *_ in stored if pk in arrays["condition"]]
+    faults = {pk: fault for pk, *_, fault in stored}
+    faults |= zip(examined, night_faults([arrays["condition"][pk] for pk in examined]), strict=True)
+    starry = [
+        StarFrame(time.timestamp(), sun_deg, bool(faults[pk]), arrays["starlight"].get(pk))
+        for pk, time, sun_deg, _ in stored
+    ]
+    covers = dict(zip(faults, cloud_covers(starry, night.geometry), strict=True))
     rows = Prediction.objects.filter(frame__in=frames, model=night.model_id).values_list(
         "frame", "label", "confidence", "probabilities"
     )
     return {
-        pk: PredictedColumns(label, confidence, event_probability(shares, task), covers.get(pk))
+        pk: PredictedColumns(
+            label, confidence, event_probability(shares, task), covers[pk], str(faults[pk])
+        )
         for pk, label, confidence, shares in rows
+        if pk in faults
     }
 
 

@@ -8,7 +8,7 @@ from datetime import timedelta
 from django.db.models import Count, Max, Q
 
 from classifier.pipeline.geometry import Geometry
-from classifier.pipeline.survey import Findings, sample_of, survey, usual_size
+from classifier.pipeline.survey import DAYLIGHT_ABOVE_DEG, Findings, sample_of, survey, usual_size
 from classifier.sky.lens import Lens
 from webapp.archive import deletion, star_history
 from webapp.archive.models import Highlight, Label, Night, NightSurvey, Prediction
@@ -37,8 +37,10 @@ def run(job: Job) -> Save:
     before, night = (nights.get(jobs=job) for _ in range(2))
     if not night.frames.exists():  # a change of clock has moved them all
         return lambda: deletion.delete_if_empty(night)
-    sizes = night.frames.values_list("height_px", "width_px").annotate(Max("bits"), Count("pk"))
-    night.height_px, night.width_px = usual_size(sizes)
+    sizes = night.frames.values_list("height_px", "width_px")
+    in_the_dark = Count("pk", filter=Q(sun_altitude_deg__lt=DAYLIGHT_ABOVE_DEG))
+    kinds = sizes.annotate(Max("bits"), frames=Count("pk"), dark_frames=in_the_dark)
+    night.height_px, night.width_px = usual_size(kinds)
     tried = Neighbourhood.of(night, None).lenses_to_try()
     digest, findings = _findings(night, before, tried)
 
@@ -138,10 +140,7 @@ def _reels_suit(before: Night, geometry: Geometry) -> bool:
         sightlines = geometry.calibration and geometry.calibration.sightlines
         return geometry.lens, geometry.horizon_cut_deg, sightlines
 
-    lost_compass = (
-        not hasattr(before, "survey") and hasattr(before, "summary") and before.summary.geometry
-    )
-    return used(geometry) == used(before.geometry) and not lost_compass
+    return hasattr(before, "survey") and used(geometry) == used(before.geometry)
 
 
 def _carry_labels(night: Night) -> None:

@@ -73,16 +73,6 @@ def independent_frames(times_s: Sequence[float], best_first: Iterable[int]) -> l
     return chosen
 
 
-def without_spikes(picture: Array) -> Array:
-    """Lower each pixel to its brightest neighbour. That removes hot pixels, and blunts stars."""
-    flat = picture.copy()
-    above, below = picture[:-2, 1:-1], picture[2:, 1:-1]
-    left, right = picture[1:-1, :-2], picture[1:-1, 2:]
-    brightest = np.maximum(np.maximum(above, below), np.maximum(left, right))
-    np.minimum(flat[1:-1, 1:-1], brightest, out=flat[1:-1, 1:-1])
-    return flat
-
-
 def _smooth(picture: Array) -> Array:
     """Blur by the weights 1, 2, 1. Slices do it five times faster than `ndimage`."""
     padded = np.pad(picture, 1, mode="edge")

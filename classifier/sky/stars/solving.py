@@ -7,12 +7,13 @@ from itertools import product
 import numpy as np
 
 from classifier.common.arrays import Array
+from classifier.sky.contrast import without_spikes
 from classifier.sky.disc import Disc
 from classifier.sky.lens import Lens
 from classifier.sky.stars import clock
 from classifier.sky.stars.guessing import Guesser
 from classifier.sky.stars.matching import TOLERANCES, Match, Matcher
-from classifier.sky.stars.peaks import Peaks, find_peaks, without_spikes
+from classifier.sky.stars.peaks import Peaks, find_peaks
 
 # See Match.surprise. Wrong lenses were measured to reach 9, over thousands of searches.
 ACCEPTED_SURPRISE = 14.0

@@ -48,3 +48,10 @@ def test_nothing_is_made_up_without_motion():
     assert physics.measure(frames, LENS, 250).drift_m_s is None
     blank = physics.measure([(480 * i, np.zeros((128, 128))) for i in range(4)], LENS, 250)
     assert blank == physics.Physics(None, None, [], None, None)
+
+
+def test_there_is_no_depth_without_dark_corners():
+    lens = replace(LENS, disc=replace(LENS.disc, x_px=42, y_px=42))
+    inner = [(time_s, pixels[22:-22, 22:-22]) for time_s, pixels in one_plain_bubble()]
+    found = physics.measure(inner, lens, 250, horizon_cut_deg=32)
+    assert (found.depth, found.drift_m_s) == (None, pytest.approx(100, rel=0.1))

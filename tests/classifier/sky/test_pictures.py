@@ -6,7 +6,7 @@ from classifier.sky import display
 from classifier.sky.contrast import to_grey
 from classifier.sky.disc import Disc
 from classifier.sky.disc_finding import find_disc
-from classifier.sky.quality import is_corrupt
+from classifier.sky.quality import examine, night_faults
 from tests.support.files import LENS, sky
 
 RNG = np.random.default_rng(0)
@@ -30,34 +30,30 @@ def test_a_disc_may_be_cut_by_the_sensor():
     assert Disc(64, 50, 61).mismatch(find_disc([sky()[14:-14]])) < 0.05
 
 
+def test_a_wide_sensor_may_cut_off_most_of_the_rim():
+    assert Disc(62, 35, 61).mismatch(find_disc([sky("event")[29:-29, 2:-2]])) < 0.05
+
+
+def test_hot_pixels_do_not_move_the_disc(reference):
+    discs = []
+    for day in ("20220323", "20230622", "20230916", "20231217", "20241003"):
+        [path] = reference.glob(f"sky/mango-raw/mango-cfs-redline-{day}*")
+        with path.open("rb") as stream:
+            discs.append(find_disc(frame.pixels for frame in read_frames(path.name, stream)))
+    assert max(disc.mismatch(discs[0]) for disc in discs) < 0.03
+
+
 @pytest.mark.parametrize("kind", BROKEN)
 def test_broken_frames_are_corrupt_and_still_have_pictures(kind):
     pixels = BROKEN[kind]
     disc = find_disc([pixels])
-    assert is_corrupt(to_grey(pixels), disc)
+    assert night_faults([examine(to_grey(pixels), disc)]) != [""]
     pictures = (
         display.raw_picture(pixels),
         display.equalized_picture(pixels, disc),
         display.cover_picture(pixels, disc),
     )
     assert all(display.as_jpeg(picture).startswith(b"\xff\xd8") for picture in pictures)
-
-
-def test_no_real_frame_is_corrupt(reference):
-    patterns = [
-        "airglow/*/*",
-        "sky/*/*.png",
-        "sky/*/*/*",
-        "aurora/ny*/*00_*.png",
-        "formats/*.gz",
-        "aurora/themis*/*",
-    ]
-    paths = [path for pattern in patterns for path in reference.glob(pattern)]
-    assert len(paths) > 100
-    for path in paths:
-        with path.open("rb") as stream:
-            grey = to_grey(next(read_frames(path.name, stream)).pixels)
-        assert not is_corrupt(grey, Disc.inscribed(*grey.shape)), path
 
 
 def test_a_deep_dim_frame_is_neither_white_nor_black():

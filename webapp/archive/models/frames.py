@@ -75,7 +75,6 @@ class Frame(models.Model):
     sun_altitude_deg = models.FloatField()
     moon_altitude_deg = models.FloatField()
     moon_lit_fraction = models.FloatField()
-    corrupt = models.BooleanField(default=False)
     shows_moon = models.BooleanField(default=False)  # This is known only with a star fit.
     # This is a random number, so sorting any frames by it gives a random sample of them.
     sample_key = models.FloatField(default=draw_lot, db_index=True)
@@ -92,6 +91,7 @@ class Frame(models.Model):
     predicted = models.CharField(max_length=16, blank=True)
     confidence = models.FloatField(default=0)  # This is the model's confidence in `predicted`.
     event_probability = models.FloatField(default=0)
+    fault = models.CharField(max_length=8, blank=True)  # Why it is corrupt: see `quality.Fault`.
     cloud_cover = models.FloatField(null=True)  # From 0 to 1, if the stars could say.
     label = models.CharField(max_length=16, blank=True)  # A person gave it if `reviewed` is set.
     reviewed = models.BooleanField(default=False)

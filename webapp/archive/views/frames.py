@@ -16,6 +16,7 @@ from classifier.models.explanation import Explanation
 from classifier.nights.sky_state import Sky
 from classifier.sky import display
 from classifier.sky.layer import LayerMap
+from classifier.sky.quality import REASONS, Fault
 from classifier.tasks import MOON_GONE_BELOW_DEG
 from webapp.archive.models import Frame, Highlight, Label, Prediction
 from webapp.archive.pixels import pixels_of, store_cover
@@ -127,6 +128,8 @@ def _prediction(frame: Frame) -> Prediction | None:
 def _why_overruled(frame: Frame) -> str:
     """Explain a sky state that does not follow from the frame's label, or return ""."""
     task = frame.night.camera.task
+    if frame.fault:
+        return f"This frame is corrupt, because {REASONS[Fault(frame.fault)]}. It is not counted."
     if frame.sky == Sky.MOON and task.moon_classes and frame.label not in task.moon_classes:
         return "This frame is moonlit, so it is left out whether or not it shows an event."
     if frame.sky == Sky.CLOUD and frame.label not in task.cloud_classes:
