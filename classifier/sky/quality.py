@@ -124,6 +124,7 @@ def _is_partly_random(sky: Array, beside: Array, black: float) -> bool:
     quiet = np.sort(roughness)[len(roughness) // 10] or steps[steps > 0].min(initial=np.inf)
     # Photon noise is also high in bright aurora, but is a small share of that brightness.
     random = (roughness > RANDOM_ROUGHNESS * quiet) & (roughness > 0.25 * (sky.mean(1) - black))
+    random &= np.abs((sky - beside).sum(1)) < 0.4 * steps.sum(1)  # a steep edge slopes one way
     return bool(random.sum() >= MIN_RANDOM_BLOCKS)
 
 
@@ -144,7 +145,9 @@ def _seam(grey: Array, disc: Disc, sky_counts: float) -> tuple[int, bool]:
     others = np.sort(steps[row - SEAM_REACH_PX : row + SEAM_REACH_PX + 1])[-2]
     # A line that was drawn on the picture has the same sky on both sides.
     lasting = np.sort(np.abs(strip[row + 4] - strip[row - 3]))[middle]
-    is_seam = min(steps[row], lasting) > max(SEAM_TIMES * others, MIN_SEAM_SHARE * sky_counts)
+    rounding = min(3, np.ptp(strip) / 10)  # compression leaves steps of a count or two
+    least = max(SEAM_TIMES * others, MIN_SEAM_SHARE * sky_counts, rounding)
+    is_seam = min(steps[row], lasting) > least
     return top + row, bool(is_seam)
 
 
