@@ -38,7 +38,7 @@ def test_no_geometry_no_compass(client, alice):
     event = Event.objects.get()
     assert (event.drift_m_s, event.depth, event.width_km) == (None, None, None)
     client.force_login(alice)
-    assert "need the camera's orientation" in client.get(event.night.get_absolute_url()).text
+    assert "no compass, and so no drift" in client.get(event.night.get_absolute_url()).text
     assert client.get(f"/frames/{event.night.frames.first().pk}/layer.jpeg").status_code == 404
 
 

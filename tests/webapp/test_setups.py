@@ -1,13 +1,15 @@
 """The camera set-up page, and what its changes do to nights."""
 
+import io
 from datetime import timedelta
 
 import imagecodecs
 import numpy as np
 import pytest
+import tifffile
 
 from tests.support.archive import export, ingest, work
-from tests.support.files import DARK_AT_CARIRI, embrace_night, sky, tiff
+from tests.support.files import DARK_AT_CARIRI, embrace_night, tiff
 from webapp.archive.models import Camera, Night, Prediction
 from webapp.storage import blobs
 
@@ -39,7 +41,7 @@ def keograms(night):
 def test_a_turned_or_mirrored_camera_gives_the_same_keogram(as_alice, alice, turn, geometry):
     labels = ["event", "empty", "event"]
     names = embrace_night(labels, prefix="O6_BV")
-    turned = {name: tiff(turn(sky(label))) for name, label in zip(names, labels, strict=True)}
+    turned = {name: tiff(turn(tifffile.imread(io.BytesIO(data)))) for name, data in names.items()}
     ingest(alice, embrace_night(labels, prefix="O6_ARA") | turned)
     upright, other = Camera.objects.order_by("station__code")
     set_up(as_alice, upright, north_deg=0, **DISC)

@@ -11,10 +11,12 @@ from classifier.simulation import known_nights
 
 
 @pytest.mark.parametrize("name", [name for name in SKIES if name != "Aurora, half cloudy"])
-def test_occurrence_does_not_depend_on_cloud_aurora_or_moonlight(name):
-    """`benchmarks.simulated_nights` measures this on many nights."""
-    night = analyzed(SKIES[name](np.random.default_rng(1)))
-    assert night.occurrence == pytest.approx(0.5, abs=0.03)
+def test_usability_does_not_depend_on_the_event(name):
+    """Half of the time has an event. `benchmarks.simulated_nights` measures this on many nights."""
+    known = SKIES[name](np.random.default_rng(1))
+    usable = analyzed(known).to_xarray()["sky"].values == "usable"
+    assert 0.25 <= usable.mean() <= 0.5
+    assert np.mean(np.array(known.has_event)[usable]) == pytest.approx(0.5, abs=0.03)
 
 
 @pytest.mark.parametrize("seed", [0, 1])
