@@ -55,6 +55,7 @@ def analyze(
     start_time: datetime | str | None = None,
     cadence_s: float | None = None,
     names_tell_time: bool = False,
+    one_camera: bool = False,
     trust_clock: bool = False,
     north_deg: float | None = None,
     mirrored: bool = False,
@@ -77,9 +78,11 @@ def analyze(
         task: "bubbles" or "aurora". By default it follows from the filter and the latitude.
         latitude, longitude: In degrees, north and east positive.
         clock_zone: The zone of times that state none, such as "UTC" or "Europe/Oslo".
-        date_order: "dmy", "mdy" or "ymd", for dates such as 05-06-2024.
+        date_order: "dmy", "mdy" or "ymd", for dates such as 05-06-2024. If only folders give the
+            date, "day" says that each holds a calendar day, and "eve" the night that begins on it.
         start_time, cadence_s: For files without times, the first frame's time and the step.
         names_tell_time: Whether digits that could be a counter, as in IMG_20240605_0012, are times.
+        one_camera: Whether files are one camera's although their names or folders differ.
         trust_clock: Whether to count a night even if its stars show that its clock is wrong.
         north_deg: Where north lies, clockwise from the top. By default the stars say, and also
             give the next two.
@@ -108,7 +111,9 @@ def analyze(
         raise InputError(f"The emission height is from {lowest_km} to {highest_km} km.")
     start = datetime.fromisoformat(start_time) if isinstance(start_time, str) else start_time
     zone = zone_name(clock_zone) if clock_zone else None
-    answers = Answers(latitude, longitude, zone, date_order, start, cadence_s, names_tell_time)
+    answers = Answers(
+        latitude, longitude, zone, date_order, start, cadence_s, names_tell_time, one_camera
+    )
     dismissed = range(-24 * 60, 24 * 60) if trust_clock else ()
     optics = Optics(None, north_deg, mirrored, half_angle_deg, horizon_cut_deg, None, dismissed)
     optics.check()

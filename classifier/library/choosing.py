@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from classifier.pipeline.answers import Answers, unused_answers
-from classifier.pipeline.scan import ScannedFile, ScannedFrame, ScannedNight, camera_of, nights_in
+from classifier.pipeline.scan import ScannedFile, ScannedFrame, ScannedNight, nights_in
 from classifier.pipeline.survey import DAYLIGHT_ABOVE_DEG, size_of, usual_size
 from classifier.tasks import Task
 from classifier.tasks.registry import tasks_for
@@ -14,6 +14,8 @@ LISTED_FILES = 10
 QUESTIONS = {
     "clock_zone": 'does not say which zone its time is in. Give clock_zone, such as "UTC".',
     "date_order": 'has a date that can be read in two ways. Give date_order, such as "dmy".',
+    "folder_day": "is a morning in a folder that also holds an evening. Give date_order: "
+    '"eve" if each folder holds the night that begins on its date, "day" if a calendar day.',
     "start_time": "has no time in its name or header. Give start_time, cadence_s and clock_zone.",
     "cadence": "gives the time of only its first frame. Give cadence_s.",
 }
@@ -81,7 +83,7 @@ def cameras_to_count(
         elif file.missing_answer:
             raise MissingAnswerError(f"{file.found.shown_name} {QUESTIONS[file.missing_answer]}")
         else:
-            by_camera[camera_of(file)].append(file)
+            by_camera[file.camera].append(file)
     dated = [file for own in by_camera.values() for file in own]
     _check_places(dated)
     for name, why in unused_answers(answers, [file.contents.clues for file in dated]):

@@ -9,7 +9,7 @@ from zoneinfo import available_timezones
 from classifier.common.errors import InputError
 from classifier.pipeline.contents import Clues
 from classifier.pipeline.dating import PLAUSIBLE_YEARS
-from classifier.readers.dates import DATE_ORDERS
+from classifier.readers.dates import DATE_READINGS
 
 SAME_PLACE_DEG = 0.005
 WHY_NOT_NEEDED = {
@@ -31,14 +31,15 @@ class Answers:
     start_time: datetime | None = None
     cadence: float | None = None  # in seconds
     names_tell_time: bool = False  # digits after a date that could be a counter are the time
+    one_camera: bool = False  # files are one camera's, unless a network's name or a header differs
 
     def __post_init__(self) -> None:
         if (self.latitude is None) != (self.longitude is None):
             raise InputError("Give both the latitude and the longitude.")
         if not (abs(self.latitude or 0) <= 90 and -180 <= (self.longitude or 0) <= 360):
             raise InputError("A latitude is from -90 to 90, and a longitude from -180 to 360.")
-        if self.date_order not in (None, *DATE_ORDERS):
-            raise InputError(f"The date order is one of {', '.join(DATE_ORDERS)}.")
+        if self.date_order not in (None, *DATE_READINGS):
+            raise InputError(f"The date order is one of {', '.join(DATE_READINGS)}.")
         start = self.start_time
         if start and (start.tzinfo or start.year not in PLAUSIBLE_YEARS):
             raise InputError("Give the start time as 2024-01-31 23:59:00, without a zone.")
@@ -66,7 +67,7 @@ def unused_time_answers(given: object, files: Iterable[Clues]) -> Iterator[tuple
     for clues in files:
         needs = {
             "clock_zone": clues.needs_zone or clues.zone_presumed,
-            "date_order": clues.needs_order,
+            "date_order": clues.needs_order or clues.morning_by_folder,
             "start_time": clues.needs_start,
             "cadence": clues.needs_cadence,
         }

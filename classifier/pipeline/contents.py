@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import IO, Any, Self
 
 from classifier.readers import Origin, RawFrame, UnreadableFileError, read_frames
-from classifier.readers.counters import Counters, has_network_name
-from classifier.readers.names import NameFacts, folder_kind, parse_name
+from classifier.readers.counters import has_network_name
+from classifier.readers.dates import CALENDAR_DAY, EVENING
+from classifier.readers.names import NameFacts, common_folder, common_name, folder_kind, parse_name
+from classifier.readers.neighbours import NOON, Neighbours
 
-NO_COUNTERS = Counters([])
+NO_NEIGHBOURS = Neighbours([])
 
 
 @dataclass(frozen=True)
@@ -32,23 +34,42 @@ class Clues:
     needs_cadence: bool = False
     zone_presumed: bool = False  # its times are UT by convention, unless a person knows better
     name_may_tell_time: bool = False  # digits in its name are either its time or a counter
+    morning_by_folder: bool = False  # its folder gives the date, perhaps of the evening before
+    # Of its first frame. They are empty in what an earlier release stored.
+    clock_time: str = ""  # ISO, without a zone
+    height_px: int = 0
+    width_px: int = 0
+    is_stack: bool = False  # it has more frames
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Self:
         return replace(cls(**values), origin=Origin(**values["origin"]))
 
-    def camera_key(self, file_name: str) -> tuple[object, str]:
+    def camera_key(self, file_name: str, exact: bool = False) -> tuple[object, str]:
         """Return what the file says of its camera, and its folder's kind where that matters.
 
-        Files with the same key are taken to come from one camera.
+        Files with the same key are taken to come from one camera. An `exact` key also keeps the
+        words in which one camera's files may differ, such as `day` and `night`.
         """
         origin = self.origin
-        folder = "" if origin.network else folder_kind(file_name)
+        folder = "" if origin.network else (folder_kind if exact else common_folder)(file_name)
         # Each folder of files without times has a start of its own.
         folder = file_name.rpartition("/")[0] if self.needs_start else folder
         in_header = origin.latitude_deg is not None
         place = [round(deg) for deg in origin.place_deg or ()] if in_header else None
-        return (origin.station, signature(origin), place), folder
+        names = signature(origin)
+        if not (exact or origin.network):
+            names = common_signature(names)
+        return (origin.station, names, place), folder
+
+    def nameless_key(self) -> object:
+        """Return what the files of one camera share, however they are named and filed."""
+        origin = self.origin if self.origin.network else replace(self.origin, instrument="")
+        return replace(self, origin=origin).camera_key("")[0]
+
+    def merge_key(self) -> object:
+        """Return what files must share for one answer to cover them."""
+        return self.nameless_key(), self.needs_zone, self.needs_start, self.needs_cadence
 
 
 @dataclass
@@ -60,6 +81,8 @@ class Contents:
     time_by_order: Mapping[str, datetime] = field(default_factory=dict)
     doubtful_name: NameFacts | None = None  # what its name says, if its digits are a time
     problem: str = ""  # why some or all of its frames could not be read
+    by_product: str = ""  # why it was not read, if it is a thumbnail, a keogram or the like
+    morning_by_folder: bool = False
 
     @property
     def clues(self) -> Clues:
@@ -75,18 +98,27 @@ class Contents:
             needs_cadence=not known or (bool(later) and not any(later)),
             zone_presumed=self.zone_presumed,
             name_may_tell_time=self.doubtful_name is not None,
+            morning_by_folder=self.morning_by_folder,
+            clock_time=first.replace(tzinfo=None).isoformat() if first else "",
+            height_px=self.frames[0].height_px,
+            width_px=self.frames[0].width_px,
+            is_stack=bool(later),
         )
 
     def trusting_its_name(self) -> Self:
         """Return the contents as they are if the doubtful digits in the name are the time."""
         if self.doubtful_name is None:
             return self
+        return replace(self.dated_by(self.doubtful_name), doubtful_name=None)
+
+    def dated_by(self, name: NameFacts) -> Self:
         first, *later = self.frames
         return replace(
             self,
-            frames=[replace(first, time=self.doubtful_name.time), *later],
-            time_by_order=self.doubtful_name.time_by_order,
-            doubtful_name=None,
+            frames=[replace(first, time=name.time), *later],
+            time_by_order=name.time_by_order,
+            morning_by_folder=EVENING in name.time_by_order
+            or (_is_morning_by_folder(name) and not name.time_by_order),
         )
 
 
@@ -95,16 +127,22 @@ def signature(origin: Origin) -> list[str]:
     return [origin.instrument, origin.filter, origin.filter_note]
 
 
+def common_signature(names: list[str]) -> list[str]:
+    """Return what the signatures of one camera's files have in common."""
+    instrument, *filters = names
+    return [common_name(instrument), *filters]
+
+
 def examine(
     name: str,
     stream: IO[bytes],
-    counters: Counters = NO_COUNTERS,
+    neighbours: Neighbours = NO_NEIGHBOURS,
     on_frame: Callable[[RawFrame], None] | None = None,
 ) -> Contents:
     """Decode a file to its end. A fault in the file becomes its `problem`, and is not raised."""
-    contents = Contents()
+    contents, dated_by_folder = Contents(), False
     try:
-        for frame in read_frames(counters.without(name), stream):
+        for frame in read_frames(neighbours.without(name), stream):
             height_px, width_px = frame.pixels.shape[:2]
             bits = frame.pixels.itemsize * 8
             contents.frames.append(FrameFacts(frame.index, frame.time, height_px, width_px, bits))
@@ -112,15 +150,34 @@ def examine(
                 contents.origin, contents.dark = frame.origin, frame.dark
                 contents.time_by_order = frame.time_by_order
                 contents.zone_presumed = frame.zone_presumed
+                dated_by_folder = frame.dated_by_folder
             if on_frame:
                 on_frame(frame)
     except UnreadableFileError as error:
         contents.problem = str(error)
-    if contents.frames and contents.clues.needs_start and not has_network_name(name):
-        facts = parse_name(counters.without(name, keep_doubtful=True))
-        if facts.time or facts.time_by_order:
+    if not contents.frames or has_network_name(name):
+        return contents
+    facts = parse_name(neighbours.without(name, keep_doubtful=True))
+    if _is_morning_by_folder(facts) and neighbours.doubts_day_of(facts):
+        facts = _on_either_day(facts)
+    if contents.clues.needs_start:
+        if facts.any_time:
             # The camera must be recognized alike, whichever the digits turn out to be.
             filter_name = contents.origin.filter or facts.origin.filter
             contents.origin = replace(facts.origin.over(contents.origin), filter=filter_name)
             contents.doubtful_name = facts
+    elif dated_by_folder:
+        return contents.dated_by(facts)
     return contents
+
+
+def _is_morning_by_folder(name: NameFacts) -> bool:
+    return bool(name.dated_by_folder and name.any_time and name.any_time.time() < NOON)
+
+
+def _on_either_day(name: NameFacts) -> NameFacts:
+    """One answer cannot settle the order of day and month too, so such a file gets no time."""
+    if name.time is None:
+        return replace(name, time_by_order={})
+    readings = {CALENDAR_DAY: name.time, EVENING: name.time + timedelta(days=1)}
+    return replace(name, time=None, time_by_order=readings)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from classifier.nights.calendar import to_utc
 from classifier.pipeline.contents import Contents
+from classifier.readers.dates import EVENING
+from classifier.readers.name_words import without_copy_marks
 
 PLAUSIBLE_YEARS = range(1950, 2100)
 
@@ -27,12 +29,15 @@ class Dating:
     start: datetime | None = None  # of a file without a time, on the camera's clock
     cadence_s: float | None = None
     insists_on_zone: bool = False  # a time that is only presumed to be UT then needs a zone too
+    insists_on_order: bool = False  # a morning that its folder dates then needs an answer too
 
     def clock_times(self, contents: Contents) -> list[datetime | None]:
         """Return each frame's time as far as it is known. One without a zone is on the clock."""
         times, clues = [frame.time for frame in contents.frames], contents.clues
         if clues.needs_order:
             times[0] = contents.time_by_order.get(self.date_order)
+        elif clues.morning_by_folder and self.date_order == EVENING and times[0]:
+            times[0] += timedelta(days=1)
         start = self.start or times[0]
         if clues.needs_cadence and start and self.cadence_s is not None:
             times = [start + timedelta(seconds=self.cadence_s * i) for i in range(len(times))]
@@ -43,8 +48,9 @@ class Dating:
     def missing_answer(self, contents: Contents) -> str:
         """Name the first answer that the file needs and lacks. Return "" if it needs none."""
         clues = contents.clues
-        if clues.needs_order and not self.date_order:
-            return "date_order"
+        needs_order = clues.needs_order or (clues.morning_by_folder and self.insists_on_order)
+        if needs_order and not self.date_order:
+            return "folder_day" if clues.morning_by_folder else "date_order"
         if clues.needs_start and self.start is None:
             return "start_time"
         if clues.needs_cadence and self.cadence_s is None:
@@ -80,8 +86,15 @@ def series_starts(
     """Return the start of each file without a time, given their names and numbers of frames.
 
     The files follow one another as a person would order them, 9 before 10. A missing number
-    leaves a gap.
+    leaves a gap, and a copy starts when its original does.
     """
+    originals = ["/".join(map(without_copy_marks, name.split("/"))) for name, _ in files]
+    frames = dict(sorted(zip(originals, (count for _, count in files), strict=True)))
+    starts = dict(zip(frames, _starts(list(frames.items()), start, cadence_s), strict=True))
+    return [starts[name] for name in originals]
+
+
+def _starts(files: Sequence[tuple[str, int]], start: datetime, cadence_s: float) -> list[datetime]:
 
     def padded_name(place: int) -> str:
         return re.sub(r"\d+", lambda number: number[0].zfill(20), files[place][0].lower())

@@ -16,9 +16,10 @@ from classifier.pipeline.answers import Answers
 from classifier.pipeline.contents import Contents, FrameFacts, examine
 from classifier.pipeline.copies import FramesByTime, is_better
 from classifier.pipeline.dating import Clock, Dating, series_starts
+from classifier.pipeline.grouping import joined_groups
 from classifier.pipeline.local_files import FoundFile, Report, report_unreadable
 from classifier.readers import RawFrame, read_frames
-from classifier.readers.counters import Counters
+from classifier.readers.neighbours import Neighbours
 from classifier.sky.ephemeris import SunAndMoon, sun_and_moon
 
 # Without a longitude there is no local noon, so a night ends at a pause this long.
@@ -31,6 +32,7 @@ class ScannedFile:
     contents: Contents
     dating: Dating
     place_deg: tuple[float, float] | None
+    camera: str = ""  # the same for the files of one camera
 
     @property
     def name(self) -> str:
@@ -109,15 +111,18 @@ def scan(
 ) -> list[ScannedFile]:
     """Read and date the files, and return those that have frames. Report the others."""
     found = list(files)
-    counters = Counters(file.name for file in found)
+    neighbours = Neighbours(file.name for file in found)
     dating = Dating(lambda time: Clock(answers.clock_zone or ""), answers.date_order or "")
     dating = replace(dating, cadence_s=answers.cadence)
     scanned = []
     for file in progress(found):
+        if not file.chosen and (reason := neighbours.by_product(file.name)):
+            report.note(f"{file.shown_name}: set aside: {reason}")
+            continue
         try:
             with file.path.open("rb") as stream:
                 contents = examine(
-                    file.name, stream, counters, on_frame and partial(on_frame, file)
+                    file.name, stream, neighbours, on_frame and partial(on_frame, file)
                 )
         except OSError as error:
             report.problem(file.shown_name, error.strerror)
@@ -128,6 +133,12 @@ def scan(
             place_deg = contents.origin.place_deg or answers.place_deg
             contents = contents.trusting_its_name() if answers.names_tell_time else contents
             scanned.append(ScannedFile(file, contents, dating, place_deg))
+    keyed = [
+        (_camera_key(file, answers.one_camera), file.name, file.contents.clues) for file in scanned
+    ]
+    leaders = joined_groups(keyed)
+    for own, (key, _, _) in zip(scanned, keyed, strict=True):
+        own.camera = leaders[key]
     _start_series([file for file in scanned if file.contents.clues.needs_start], answers)
     return scanned
 
@@ -140,9 +151,8 @@ def nights_in(files: Iterable[ScannedFile]) -> list[ScannedNight]:
     by_camera: dict[object, list[ScannedFrame]] = defaultdict(list)
     nights = []
     for file in sorted(files, key=lambda file: file.name):
-        camera = camera_of(file)
         for frame in (frame for frame in file.frames if frame.clock_time):
-            by_camera[camera, file.contents.dark, bool(frame.time_utc)].append(frame)
+            by_camera[file.camera, file.contents.dark, bool(frame.time_utc)].append(frame)
         if undated := [frame for frame in file.frames if not frame.clock_time]:
             nights.append(ScannedNight(None, undated))
     for frames in by_camera.values():
@@ -153,12 +163,12 @@ def nights_in(files: Iterable[ScannedFile]) -> list[ScannedNight]:
     return nights
 
 
-def camera_of(file: ScannedFile) -> str:
-    """Return a key that is the same for the files of one camera."""
+def _camera_key(file: ScannedFile, one_camera: bool) -> str:
     origin = file.contents.origin
     if origin.network and origin.station:  # some of a network's formats leave the place out
         return repr((origin.station, origin.instrument, origin.filter))
-    return repr(file.contents.clues.camera_key(file.name))
+    clues = file.contents.clues
+    return repr(clues.nameless_key() if one_camera else clues.camera_key(file.name))
 
 
 def night_dates(frames: Sequence[ScannedFrame]) -> list[date]:
@@ -196,7 +206,7 @@ def _without_copies(day: date, frames: list[ScannedFrame]) -> ScannedNight:
 def _start_series(files: list[ScannedFile], answers: Answers) -> None:
     if not (files and answers.start_time and answers.cadence):
         return
-    if len(set(map(camera_of, files))) > 1:
+    if len({file.camera for file in files}) > 1:
         raise InputError("These files are several series without times. Give them one at a time.")
     counts = [(file.name, len(file.contents.frames)) for file in files]
     starts = series_starts(counts, answers.start_time, answers.cadence)

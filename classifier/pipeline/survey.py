@@ -9,7 +9,7 @@ from typing import TypeAlias, TypeVar
 from classifier.common.arrays import Array
 from classifier.pipeline.geometry import Geometry, Optics, geometry_of
 from classifier.pipeline.pixels import with_pixels
-from classifier.pipeline.scan import ScannedFrame, ScannedNight, camera_of
+from classifier.pipeline.scan import ScannedFrame, ScannedNight
 from classifier.sky.disc import Disc
 from classifier.sky.disc_finding import find_disc
 from classifier.sky.lens import Lens
@@ -98,7 +98,7 @@ def survey_nights(
         starry = stars and bool(night.frames[0].sun_and_moon) and not source.contents.dark
         copies.update(night.copies)
         for frames in night.of_each_size():
-            groups[starry and (camera_of(source), size_of(frames[0]))].append(frames)
+            groups[starry and (source.camera, size_of(frames[0]))].append(frames)
     geometries: dict[ScannedFrame, Geometry] = {}
     for starry_camera, group in groups.items():
         samples = [sample_of([frame for frame in own if frame not in copies]) for own in group]

@@ -1,6 +1,7 @@
 """Reads frames from files. A format is recognized by its first bytes, not by the file's name."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import IO
@@ -36,9 +37,12 @@ def read_frames(name: str, stream: IO[bytes], first: int = 0) -> Iterator[RawFra
         facts = parse_name(name)
     except ValueError:
         facts = NameFacts()
-    for index, frame in enumerate(_decode(stream, first, facts), first):
+    # A folder may be named for the evening before, so a header's time is never judged by it.
+    certain = replace(facts, time=None) if facts.dated_by_folder else facts
+    for index, frame in enumerate(_decode(stream, first, certain), first):
         # A name gives one time, so it cannot date the later frames of a file.
-        time = _best_time(frame.time, facts.time if index == 0 else None)
+        in_name = (certain if frame.time else facts).time if index == 0 else None
+        time = _best_time(frame.time, in_name)
         yield RawFrame(
             frame.pixels.astype(frame.pixels.dtype.newbyteorder("="), copy=False),
             time,
@@ -47,6 +51,7 @@ def read_frames(name: str, stream: IO[bytes], first: int = 0) -> Iterator[RawFra
             dark=facts.dark or frame.dark,
             time_by_order={} if time or index else facts.time_by_order,
             zone_presumed=frame.zone_presumed,
+            dated_by_folder=facts.dated_by_folder and not (frame.time or index),
         )
 
 

@@ -4,21 +4,27 @@ One name cannot show that a number is a counter, so the names of neighbouring fi
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from itertools import pairwise
 from statistics import median_low
 
-from classifier.readers.dates import find_stamp
+from classifier.readers.dates import UNIX_TIME, Stamp
+from classifier.readers.file_tags import FileTags
+from classifier.readers.folder_dates import stamp_in
 from classifier.readers.names import parse_name, plain_stem
 
 NUMBER = re.compile(r"(?<!\d)\d{3,6}(?!\d)")
 # One position in a family of names: the name with its digits removed, and the number's index.
 Slot = tuple[str, int]
+UNIX_PLACE = -1
 # The chance that this many random counters are all possible times of day is under 1 in 100.
 ENOUGH_TIMES = 10
 MAX_STEP_MIN = 60
+# More files than this do not share one second, so their number is a serial or a session's start.
+MAX_FILES_A_SECOND = 4
+SHORT_DATE_AND_CLOCK = re.compile(r"\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])([01]\d|2[0-3])[0-5]\d")
 
 
 class Counters:
@@ -33,12 +39,21 @@ class Counters:
         values: dict[Slot, set[int]] = defaultdict(set)
         times: dict[Slot, set[datetime]] = defaultdict(set)
         widths: dict[Slot, int] = {}
-        for name in names:
-            for slot, number in _numbers(name):
+        by_folder: set[Slot] = set()
+        unix_times: dict[str, Counter[str]] = defaultdict(Counter)
+        self.tags = FileTags()
+        for folder, stem in {_folder_and_stem(n) for n in names if not has_network_name(n)}:
+            stamp = stamp_in(folder, stem)
+            self.tags.learn(folder, stem, stamp)
+            if digits := _unix_digits(stem, stamp):
+                unix_times[_pattern(stem)][digits] += 1
+            for slot, number in _numbers(stem):
                 values[slot].add(int(number[0]))
                 widths[slot] = len(number[0])
-                if len(number[0]) == 4 and (time := _unmarked_time(number)):
+                if len(number[0]) == 4 and (time := _unmarked_time(number, stamp)):
                     times[slot].add(time)
+                if stamp and stamp.by_folder and stamp.span == number.span():
+                    by_folder.add(slot)
         runs = {
             slot: own for slot, own in values.items() if any({n + 1, n + 2} <= own for n in own)
         }
@@ -51,28 +66,61 @@ class Counters:
         self.doubtful = {
             slot for slot, own in long_runs.items() if len({n // 100 for n in own}) == 1
         } | {slot for slot, own in times.items() if not _advances_like_a_clock(sorted(own))}
+        # Without a date beside them, six digits are more easily a counter.
+        for slot in by_folder - times.keys():
+            if any(n % 100 >= 60 or n % 10_000 >= 6000 or n >= 240_000 for n in values[slot]):
+                self.no_clocks.add(slot)
+            elif 0 < max(values[slot]) < 100:
+                self.doubtful.add(slot)
+        for pattern, own in unix_times.items():
+            if max(own.values()) > MAX_FILES_A_SECOND:
+                self.no_clocks.add((pattern, UNIX_PLACE))
+            elif all(map(SHORT_DATE_AND_CLOCK.fullmatch, own)):  # 1706052310 may be 5 June 2017
+                self.doubtful.add((pattern, UNIX_PLACE))
 
     def without(self, path: str, keep_doubtful: bool = False) -> str:
         """Return the path with `#` in place of each counter, and of any number that may be one."""
-        numbers = _numbers(path)
-        if not numbers or has_network_name(path):
+        if has_network_name(path):
             return path
-        whole = stem = numbers[0][1].string
-        start, end = stamp.span if (stamp := find_stamp(stem)) else (0, 0)
-        for slot, number in reversed(numbers):
+        folder, whole = _folder_and_stem(path)
+        stem, stamp = whole, stamp_in(folder, whole)
+        for span in [*self._spans(whole, stamp, keep_doubtful), *self.tags.spans(whole, stamp)]:
+            stem = _hidden(stem, span)
+        # No other number may take the place of a time of day that has proved to be a counter.
+        while (other := stamp_in(folder, stem)) and other.by_folder and other != stamp:
+            stem = _hidden(stem, other.span)
+        return path if stem == whole else "/".join([*path.split("/")[:-1], stem])
+
+    def _spans(
+        self, stem: str, stamp: Stamp | None, keep_doubtful: bool
+    ) -> Iterator[tuple[int, int]]:
+        def is_no_time(slot: Slot) -> bool:
+            return slot in self.no_clocks or (slot in self.doubtful and not keep_doubtful)
+
+        if stamp and _unix_digits(stem, stamp) and is_no_time((_pattern(stem), UNIX_PLACE)):
+            yield stamp.span
+        start, end = stamp.span if stamp else (0, 0)
+        for slot, number in _numbers(stem):
             if not start <= number.start() < end:
                 counts = slot in self.slots
             else:
-                in_doubt = slot in self.doubtful and not keep_doubtful
-                counts = (slot in self.no_clocks or in_doubt) and bool(_unmarked_time(number))
+                counts = is_no_time(slot) and bool(_unmarked_time(number, stamp))
             if counts:
-                stem = f"{stem[: number.start()]}#{stem[number.end() :]}"
-        return path if stem == whole else "/".join([*path.split("/")[:-1], stem])
+                yield number.span()
 
 
-def _unmarked_time(number: re.Match[str]) -> datetime | None:
+def _hidden(stem: str, span: tuple[int, int]) -> str:
+    start, end = span
+    return f"{stem[:start]}{'#' * (end - start)}{stem[end:]}"
+
+
+def _unix_digits(stem: str, stamp: Stamp | None) -> str:
+    digits = stem[slice(*stamp.span)] if stamp else ""
+    return digits if UNIX_TIME.fullmatch(digits) else ""
+
+
+def _unmarked_time(number: re.Match[str], stamp: Stamp | None) -> datetime | None:
     """Return the time that this number gives, unless a T, a zone or p.m. marks it as a clock."""
-    stamp = find_stamp(number.string)
     if not stamp or stamp.span[1] != number.end():
         return None
     time = next(iter(stamp.time_by_order.values()))
@@ -105,7 +153,15 @@ def has_network_name(path: str) -> bool:
         return True
 
 
-def _numbers(path: str) -> list[tuple[Slot, re.Match[str]]]:
-    stem = plain_stem(path.rpartition("/")[2])
-    pattern = re.sub(r"\d+", "0", stem)
+def _folder_and_stem(path: str) -> tuple[str, str]:
+    folder, _, name = path.rpartition("/")
+    return folder, plain_stem(name)
+
+
+def _pattern(stem: str) -> str:
+    return re.sub(r"\d+", "0", stem)
+
+
+def _numbers(stem: str) -> list[tuple[Slot, re.Match[str]]]:
+    pattern = _pattern(stem)
     return [((pattern, place), number) for place, number in enumerate(NUMBER.finditer(stem))]

@@ -7,6 +7,13 @@ from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from typing import Any
 
 DATE_ORDERS = {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"}
+# A folder that gives the date may hold a calendar day, or a night that runs on past midnight.
+CALENDAR_DAY, EVENING = "day", "eve"
+FOLDER_DAYS = {
+    CALENDAR_DAY: "Each folder holds one calendar day",
+    EVENING: "Each folder holds the night that begins on its date",
+}
+DATE_READINGS = DATE_ORDERS | FOLDER_DAYS
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 _YEAR = r"(?P<y>(?:19|20)\d\d)"
@@ -51,12 +58,18 @@ ZONE_IN_WORDS = re.compile(
     r"(?:[-_:.]?(?P<minutes>00|30|45))?(?![.,]?\d))"
 )
 SPELLINGS = [re.compile(rf"(?<!\d){day}{_CLOCK}") for day in _DATES]
+BARE_DATES = [re.compile(rf"(?<!\d){day}(?!\d)") for day in _DATES]
+# Seconds from 2004 to 2033, perhaps with their thousandths, millionths or billionths.
+UNIX_TIME = re.compile(
+    r"(?<!\d)(?P<seconds>1[1-9]\d{8})(?:\.?(?P<fraction>(?<=\.)\d{1,9}|(?:\d{3}){1,3}))?(?!\d)"
+)
 
 
 @dataclass(frozen=True)
 class Stamp:
     span: tuple[int, int]  # where the stamp starts and ends in the text
     time_by_order: dict[str, datetime]  # only the orders that give a possible date
+    by_folder: bool = False  # the span holds only the time of day, and a folder gave the date
 
     @property
     def time(self) -> datetime | None:
@@ -74,8 +87,22 @@ def find_stamp(text: str) -> Stamp | None:
                 return Stamp(match.span(), times)
             # An impossible 2024-13-01 must not be read as some other spelling.
             if place == 0 and match["mark"]:
-                break
+                return None
+    # The number in a time-lapse's name says when the movie was made.
+    if "timelapse" not in text and (match := UNIX_TIME.search(text)):
+        microsecond = int((match["fraction"] or "").ljust(6, "0")[:6])
+        time = datetime.fromtimestamp(int(match["seconds"]), UTC).replace(microsecond=microsecond)
+        return Stamp(match.span(), {"ymd": time})
     return None
+
+
+def find_date(text: str) -> str:
+    """Return the first possible date with a whole year in lower-case text, as it is written."""
+    midnight = dict.fromkeys(
+        ("hour", "minute", "second", "fraction", "half", "half_before", "zone")
+    )
+    matches = (match for spelling in BARE_DATES for match in spelling.finditer(text))
+    return next((match[0] for match in matches if _readings(match.groupdict() | midnight)), "")
 
 
 def from_unix(seconds: Any) -> datetime | None:

@@ -58,6 +58,7 @@ class RawFrame:
     time_by_order: Mapping[str, datetime] = field(default_factory=dict)
     # True if the time is UT only because the FITS standard says so. A user's zone overrides it.
     zone_presumed: bool = False
+    dated_by_folder: bool = False  # its name gave the time of day, and its folder the date
 
 
 def identifier(value: object) -> str:

@@ -4,10 +4,13 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from itertools import filterfalse
 from pathlib import PurePosixPath
 
-from classifier.readers.dates import find_stamp
+from classifier.readers.dates import MONTHS
+from classifier.readers.folder_dates import stamp_in
 from classifier.readers.frame import Origin
+from classifier.readers.name_words import is_dark, without_copy_marks
 
 EMISSION_LINES_NM = (427.8, 486.1, 557.7, 572.5, 589.3, 630.0, 777.4, 844.6, 865.0)
 EMBRACE_FILTERS = {"O5": "557.7", "O6": "630.0", "O7": "777.4"}
@@ -36,6 +39,12 @@ class NameFacts:
     time: datetime | None = None  # naive where the name does not tell the clock's zone
     dark: bool = False
     time_by_order: Mapping[str, datetime] = field(default_factory=dict)  # for an ambiguous date
+    dated_by_folder: bool = False  # the name itself gives only the time of day
+
+    @property
+    def any_time(self) -> datetime | None:
+        """Its time, or else one reading of its ambiguous date."""
+        return self.time or next(iter(self.time_by_order.values()), None)
 
 
 @dataclass(frozen=True)
@@ -113,17 +122,21 @@ SCHEMES = (
     ),
 )
 
-DARK = re.compile(
-    r"(^|/)darks?([-_ ]?frames?)?(\.[a-z0-9.]+)?/|(?<![a-z])dark(frame)?(?![a-z]|[-_ ]?sky)[^/]*$",
-    re.IGNORECASE,
+# One camera's names and folders differ in these words. They say when a file was taken or how it
+# was kept, and not by which camera.
+PASSING_WORD = re.compile(
+    r"((day|night)(time|s)?|dusk|dawn|twilight|evening|morning|tag|nacht|jour|nuit|d[ií]a|noche"
+    r"|noite|dag|natt|(mon|tues|wednes|thurs|fri|satur|sun)day|part|run|session|hour|ut|"
+    r"january|february|march|april|june|july|august|september|october|november|december)\d*"
+)
+PASSING_FOLDER_WORD = re.compile(
+    rf"(({'|'.join(MONTHS)}|sept|h)\d*|z|exposures|images|frames|fits|jpe?g|png|tiff?|backup)"
 )
 # In `20240310_0630_010404`, the middle number is a filter or an exposure, not a time of day.
 BEFORE_THE_CLOCK = re.compile(r"(?<=\d\d[-_ ])(\d{4})(ms|nm)?[-_ ](?=\d{6}(?!\d))")
-# Matches extensions, and what file managers add to the name of a copy. The `.pm` of
+# Matches extensions, and the number that a browser adds to a name that is taken. The `.pm` of
 # `1.04.04.pm.png` is not an extension.
-NAME_ENDING = re.compile(
-    r"( - copy| copy| ?\(\d+\))*(\.(?![ap]m\b|utc?\b|gmt\b)[a-z][a-z0-9]{1,3})*$"
-)
+NAME_ENDING = re.compile(r"( ?\(\d+\))*(\.(?![ap]m\b|utc?\b|gmt\b)[a-z][a-z0-9]{1,3})*$")
 
 
 def parse_name(path: str) -> NameFacts:
@@ -131,22 +144,22 @@ def parse_name(path: str) -> NameFacts:
 
     Raise ValueError if the name follows a network's scheme but has an impossible date.
     """
-    name = PurePosixPath(path).name
-    dark = bool(DARK.search(path))
+    name = without_copy_marks(PurePosixPath(path).name)
     for scheme in SCHEMES:
         if match := re.match(scheme.pattern, name, re.IGNORECASE):
-            return NameFacts(scheme.origin(match), _scheme_time(scheme, match["time"]), dark)
-    facts = _parse_plain_name(plain_stem(name))
+            time = _scheme_time(scheme, match["time"])
+            return NameFacts(scheme.origin(match), time, is_dark(path, of_a_network=True))
+    facts = _parse_plain_name(path.rpartition("/")[0], plain_stem(name))
     folders = PurePosixPath(path.lower()).parts[-2::-1]
     # A folder may name the filter, but not as 0630, which could also mean June 30.
     whole = (part for part in folders if re.fullmatch(r"oh|[1-9]\d\d\.?\d? ?(nm|a)?", part))
     origin = facts.origin.over(Origin(filter=next(filter(None, map(filter_in, whole)), "")))
-    return replace(facts, origin=origin, dark=dark)
+    return replace(facts, origin=origin, dark=is_dark(path, of_a_network=False))
 
 
 def plain_stem(name: str) -> str:
     """Return the name in lower case, without extensions, and with the time next to the date."""
-    stem = NAME_ENDING.sub("", name.lower())
+    stem = NAME_ENDING.sub("", without_copy_marks(name).lower())
     if (match := BEFORE_THE_CLOCK.search(stem)) and (match[2] or _emission_line_in(match[1])):
         return f"{stem[: match.start()]}{stem[match.end() :]} {match[0]}"
     return stem
@@ -162,12 +175,12 @@ def _scheme_time(scheme: Scheme, stamp: str) -> datetime:
     return time.replace(tzinfo=UTC)
 
 
-def _parse_plain_name(stem: str) -> NameFacts:
+def _parse_plain_name(folder: str, stem: str) -> NameFacts:
     """Parse a name that follows no network's scheme.
 
     What remains once the time and counters are removed becomes the instrument's name.
     """
-    stamp, numbers = find_stamp(stem), []
+    stamp, numbers = stamp_in(folder, stem), []
     if stamp:
         start, end = stamp.span
         # Before the time, an unpadded number such as 5725 or the 101 of cam101 is not a counter.
@@ -179,7 +192,8 @@ def _parse_plain_name(stem: str) -> NameFacts:
     if stamp is None:
         return NameFacts(Origin(instrument=instrument))
     origin = Origin(instrument=instrument, filter=filter_in(stem))
-    return NameFacts(origin, stamp.time, time_by_order={} if stamp.time else stamp.time_by_order)
+    orders = {} if stamp.time else stamp.time_by_order
+    return NameFacts(origin, stamp.time, time_by_order=orders, dated_by_folder=stamp.by_folder)
 
 
 def folder_kind(path: str) -> str:
@@ -189,6 +203,21 @@ def folder_kind(path: str) -> str:
     """
     folder = re.sub(r"\.(zip|tar|tgz|gz|bz2)\b", "", str(PurePosixPath(path).parent).lower())
     return f"{_words(folder)} {_emission_line_in(folder)}".strip()
+
+
+def common_name(instrument: str) -> str:
+    """Return what one camera's names have in common: `sky-day` and `sky-night` give `sky`."""
+    words = without_copy_marks(instrument.replace("-", " ")).split()
+    # A short first word, such as RUN or DAG, may be a station's code.
+    code = words[:1] if words and re.fullmatch(r"(?!day)[a-z]{2,3}", words[0]) else []
+    return "-".join([*code, *filterfalse(PASSING_WORD.fullmatch, words[len(code) :])])
+
+
+def common_folder(path: str) -> str:
+    """Return what one camera's folders have in common, such as `east` for `east/night/`."""
+    kind = folder_kind("/".join(map(without_copy_marks, path.split("/"))))
+    words = filterfalse(PASSING_WORD.fullmatch, dict.fromkeys(kind.replace("-", " ").split()))
+    return "-".join(filterfalse(PASSING_FOLDER_WORD.fullmatch, words))
 
 
 def _words(text: str) -> str:

@@ -50,6 +50,7 @@ RULES = {
         "/api/uploads/{upload}/files /cameras/{camera}/ /review/cameras/{camera}/": OWNERS,
         "/stations/CA/settings/ /stations/CA/coordinates/": OWNERS,
         "/api/uploads/{upload}/questions/{question}": OWNERS,
+        "/api/uploads/{upload}/questions/{question}/picture.jpeg": OWNERS,
         "/review/imports/{table}/": ALICE,
         "/accounts/people/ /operations/ /models/ /models/{model}/ /models/{model}/download": ADMINS,
         "/models/train/ /models/data-sets/ /models/runs/{run}/": ADMINS,
@@ -73,6 +74,8 @@ RULES = {
         "/uploads/{upload}/ /uploads/{upload}/submit /uploads/{upload}/retry": OWNERS,
         "/uploads/{upload}/discard /api/uploads/{upload}/submit /api/uploads/{upload}/manifest": OWNERS,
         "/api/uploads/{upload}/questions/{question} /api/uploads/{upload}/retry": OWNERS,
+        "/api/uploads/{upload}/questions/{question}/merge /uploads/{upload}/regroup": OWNERS,
+        "/api/uploads/{upload}/questions/{question}/split": OWNERS,
         "/snapshots/{key}/publish /snapshots/{draft}/delete /api/snapshots/{key}/publish": OWNERS,
         "/accounts/tokens/{token}/revoke /api/labels/{edit}/undo": ALICE,
         "/review/imports/{table}/apply /review/imports/{table}/undo": ALICE,
@@ -151,6 +154,7 @@ def gets_in(user, method, url, ids, by_token):
             client.force_login(user)
         body = {"frames": [ids["frame"]], "label": "event", "files": [], "title": "A"}
         body = {} if "/questions/" in url or method == "PATCH" else body
+        body = {"questions": ["a"], "by": "size"} if url.endswith(("/merge", "/split")) else body
         body = {"action": "undo", "offset_min": 60} if url.endswith("/clock") else body
         send = getattr(client, method.lower())
         response = send(

@@ -7,6 +7,7 @@ from classifier.training.label_tables import DataError
 from webapp.api import exports, labels, nights, pictures, snapshots, uploads
 from webapp.api.access import SIGNED_IN
 from webapp.climatology.snapshots import SnapshotError
+from webapp.uploads.groups import RegroupingError
 from webapp.uploads.receiving import RefusedError
 
 api = NinjaAPI(
@@ -25,5 +26,5 @@ def _refuse(request: HttpRequest, error: object) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=400)
 
 
-for refusal in (DataError, RefusedError, SnapshotError):
+for refusal in (DataError, RefusedError, RegroupingError, SnapshotError):
     api.add_exception_handler(refusal, _refuse)

@@ -1,4 +1,4 @@
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
@@ -11,12 +11,13 @@ from webapp.accounts.models import Token
 from webapp.api.access import documented, valid
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
-from webapp.uploads import receiving
+from webapp.uploads import groups, receiving
 from webapp.uploads.clock_suggestion import suggest_clock
+from webapp.uploads.group_cards import GroupCard, cards_of, picture_of
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.progress import jobs_of, progress_of
 from webapp.uploads.questions import CameraForm, open_questions
-from webapp.uploads.views import upload_or_404
+from webapp.uploads.views import ASKED_AT_ONCE, upload_or_404
 
 router = Router()
 BYTES = {"requestBody": {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}}
@@ -35,6 +36,18 @@ class Question(Schema):
     clock_suggestion: ClockSuggestion | None = Field(
         description="What the stars show, if `clock_zone` is asked for and the place is known."
     )
+    files: int
+    picture: str = Field(description="The address of a picture of one of the files.")
+    split_by: list[str] = Field(description="The ways in which its files can be split.")
+    merge_with: list[str] = Field(description="The listed questions that it can be merged with.")
+
+
+class Merge(Schema):
+    questions: Annotated[list[str], Field(min_length=1, max_length=1000)]
+
+
+class Split(Schema):
+    by: Literal["folder", "name", "size"]
 
 
 class UploadOut(Schema):
@@ -135,7 +148,41 @@ def get_question(
 
     Give the place, if the files do not. Nothing is saved.
     """
-    return _question(CameraForm(_asking_or_404(request, pk, question), question, request.GET))
+    upload = _asking_or_404(request, pk, question)
+    others = [
+        CameraForm(upload, key, {})
+        for key in open_questions(upload)[:ASKED_AT_ONCE]
+        if key != question
+    ]
+    return _question(cards_of([CameraForm(upload, question, request.GET), *others])[0])
+
+
+@router.get("/uploads/{int:pk}/questions/{question}/picture.jpeg")
+def question_picture(request: HttpRequest, pk: int, question: str) -> HttpResponse:
+    """Get a picture of one of the files that a question is about."""
+    if jpeg := picture_of(CameraForm(_asking_or_404(request, pk, question), question)):
+        headers = {"Cache-Control": "private, max-age=600"}
+        return HttpResponse(jpeg, content_type="image/jpeg", headers=headers)
+    raise Http404
+
+
+@router.post("/uploads/{int:pk}/questions/{question}/merge", response=UploadOut)
+def merge(request: HttpRequest, pk: int, question: str, body: Merge) -> dict[str, Any]:
+    """Say that the files of these other questions are from the same camera.
+
+    One new question takes the place of them all.
+    """
+    upload = _asking_or_404(request, pk, question)
+    groups.merge(upload, [question, *body.questions])
+    return _describe(upload)
+
+
+@router.post("/uploads/{int:pk}/questions/{question}/split", response=UploadOut)
+def split(request: HttpRequest, pk: int, question: str, body: Split) -> dict[str, Any]:
+    """Say that a question's files are from several cameras. Each gets a new question."""
+    upload = _asking_or_404(request, pk, question)
+    groups.split(upload, question, body.by)
+    return _describe(upload)
 
 
 @router.post("/uploads/{int:pk}/questions/{question}", response=UploadOut)
@@ -185,12 +232,17 @@ def _asking_or_404(request: HttpRequest, pk: int, question: str) -> Upload:
     return upload
 
 
-def _question(form: CameraForm) -> dict[str, Any]:
+def _question(card: GroupCard) -> dict[str, Any]:
+    form = card.form
     return {
         "question": form.question,
         "example": form.example.name,
         "asks": list(form.fields),
         "clock_suggestion": suggest_clock(form),
+        "files": card.files,
+        "picture": f"/api/uploads/{form.upload.pk}/questions/{form.question}/picture.jpeg",
+        "split_by": list(card.splits),
+        "merge_with": [other.question for other in card.merges],
     }
 
 
@@ -202,7 +254,9 @@ def _length(request: HttpRequest) -> int:
 
 def _describe(upload: Upload) -> dict[str, Any]:
     progress = progress_of(upload)
-    forms = [CameraForm(upload, question, {}) for question in open_questions(upload)[:10]]
+    forms = [
+        CameraForm(upload, question, {}) for question in open_questions(upload)[:ASKED_AT_ONCE]
+    ]
     return {
         "id": upload.pk,
         "files": upload.file_count,
@@ -213,5 +267,5 @@ def _describe(upload: Upload) -> dict[str, Any]:
         "nights": list(
             upload.editable_nights().filter(uploads=upload).values_list("pk", flat=True)
         ),
-        "questions": [_question(form) for form in forms],
+        "questions": [_question(card) for card in cards_of(forms)],
     }

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from classifier.pipeline.contents import Clues, signature
+from classifier.pipeline.contents import Clues, common_signature, signature
 from classifier.readers import Origin
 from classifier.tasks.registry import tasks_for
 from webapp.accounts.models import User
@@ -18,11 +18,20 @@ class NotYoursError(ValueError):
         )
 
 
-def question_for(clues: Clues, file_name: str) -> str:
+def question_for(clues: Clues, file_name: str, exact: bool = False) -> str:
     """Return a key that is the same for the files that one answer covers."""
-    camera, folder = clues.camera_key(file_name)
-    parts = camera, clues.needs_zone, clues.needs_start, clues.needs_cadence, folder
+    camera, folder = clues.camera_key(file_name, exact)
+    return question_key((camera, clues.needs_zone, clues.needs_start, clues.needs_cadence, folder))
+
+
+def question_key(parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def answered_camera_id(upload: Upload, clues: Clues, file_name: str) -> int | None:
+    """An answer for files named exactly like this one outranks one for the camera's other files."""
+    keys = (question_for(clues, file_name, exact) for exact in (True, False))
+    return next((upload.answers[key] for key in keys if key in upload.answers), None)
 
 
 def recognize(origin: Origin, upload: Upload) -> Camera | None:
@@ -40,11 +49,15 @@ def recognize(origin: Origin, upload: Upload) -> Camera | None:
 def cameras_like(origin: Origin, upload: Upload) -> list[Camera]:
     """Return the uploader's cameras whose files are named like this, latest first."""
     cameras = Camera.objects.taking_files_from(upload.owner).filter(station__simulated=False)
-    return [
-        c
-        for c in cameras.select_related("station").order_by("-pk")
-        if signature(origin) in c.signatures
-    ]
+    known, own = list(cameras.select_related("station").order_by("-pk")), signature(origin)
+
+    def is_like(camera: Camera) -> bool:
+        # A camera may have been given its filter by hand before its names were read for one.
+        filters = {origin.filter, "" if origin.filter == camera.filter else origin.filter}
+        wanted = [common_signature([origin.instrument, f, origin.filter_note]) for f in filters]
+        return any(common_signature(names) in wanted for names in camera.signatures)
+
+    return [c for c in known if own in c.signatures] or list(filter(is_like, known))
 
 
 def place_in_header(origin: Origin) -> Coordinates | None:

@@ -5,6 +5,7 @@ from datetime import datetime
 from classifier.nights.calendar import to_utc
 from classifier.pipeline.contents import Contents
 from classifier.pipeline.dating import Dating, local_times
+from classifier.readers.dates import FOLDER_DAYS
 from webapp.archive.models import Camera
 from webapp.uploads.models import Upload, UploadedFile
 
@@ -16,12 +17,17 @@ def dating_of(file: UploadedFile, camera: Camera) -> Dating:
         start=datetime.fromisoformat(file.start_clock) if file.start_clock else None,
         cadence_s=file.cadence_s,
         insists_on_zone=bool(file.upload.clock_zone),
+        insists_on_order=file.upload.date_order in FOLDER_DAYS,
     )
 
 
 def contradiction(upload: Upload, camera: Camera, contents: Contents, dating: Dating) -> str:
     """Say why the clock or date order that the upload gave cannot be used, or return ""."""
-    if contents.time_by_order and upload.date_order not in ("", camera.date_order):
+    said_of_folder = contents.morning_by_folder and upload.date_order in FOLDER_DAYS
+    if (contents.time_by_order or said_of_folder) and upload.date_order not in (
+        "",
+        camera.date_order,
+    ):
         return f"{camera} writes its dates as {camera.date_order}, not {upload.date_order}"
     for time in local_times(dating.clock_times(contents)) if upload.clock_zone else []:
         zone = camera.clock_at(time).zone

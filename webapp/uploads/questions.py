@@ -1,5 +1,6 @@
 """Asking what files leave open, for the page, the API and `nightglow import` alike."""
 
+from collections import Counter
 from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Any
@@ -10,8 +11,9 @@ from django.db.models import QuerySet
 
 from classifier.pipeline.contents import Clues, signature
 from classifier.pipeline.dating import series_starts
-from classifier.readers.dates import DATE_ORDERS
-from classifier.readers.names import filter_name
+from classifier.readers import Origin
+from classifier.readers.dates import DATE_ORDERS, DATE_READINGS, FOLDER_DAYS
+from classifier.readers.names import common_name, filter_name
 from classifier.tasks.registry import TASKS, tasks_for
 from webapp.archive.models import Camera, Station
 from webapp.archive.models.cameras import Coordinates
@@ -25,6 +27,7 @@ from webapp.uploads.cameras import (
     put,
     takes_files,
 )
+from webapp.uploads.groups import SPLIT
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.receiving import queue_reading
 from webapp.uploads.setups import changing
@@ -37,6 +40,9 @@ SOMEWHERE_ELSE = (
     "coordinates are wrong, correct them from its settings or from your camera's set-up page."
 )
 START_HELP = "On the camera's clock, as 2024-01-31 23:59:00. Files go in the order of their names."
+FOLDER_DAY_HELP = "Only the folders give the date. This says on which day their mornings are."
+# Files whose names have nothing in common would give a camera one signature each.
+MAX_NEW_SIGNATURES = 20
 
 
 class LatitudeField(forms.FloatField):
@@ -79,7 +85,7 @@ class CameraForm(forms.Form):
         choices=zone_choices, label="Clock", help_text="What the files' times are in."
     )
     date_order = forms.ChoiceField(
-        choices=[("", "Choose…"), *DATE_ORDERS.items()],
+        choices=[("", "Choose…"), *DATE_READINGS.items()],
         label="Dates are written",
         help_text="These names can be read in more than one way.",
     )
@@ -120,6 +126,7 @@ class CameraForm(forms.Form):
         # A header that disagrees with the station of that code needs another code.
         asks_code = not origin.station or (in_header and station is not None and not asks_place)
         ambiguous = self.files_asked_about().filter(clues__needs_order=True).exists()
+        mornings = self._asks_about_folders()
         ticked = self.fields["names_tell_time"].to_python(self.data.get("names_tell_time"))
         trusts_names = clues.name_may_tell_time and ticked
         known = {
@@ -132,13 +139,18 @@ class CameraForm(forms.Form):
             "task": camera,
             "clock_zone": not (clues.needs_zone or clues.zone_presumed)
             or (camera and _has_zones(camera)),
-            "date_order": not ambiguous or (camera and camera.date_order),
+            "date_order": not (ambiguous or mornings) or (camera and camera.date_order),
             "names_tell_time": not clues.name_may_tell_time,
             "start_time": not clues.needs_start or trusts_names,
             "cadence": not clues.needs_cadence or trusts_names,
         }
         for name in (name for name, value in known.items() if value):
             del self.fields[name]
+        if isinstance(order := self.fields.get("date_order"), forms.ChoiceField):
+            order.choices = [("", "Choose…"), *(FOLDER_DAYS if mornings else DATE_ORDERS).items()]
+            if mornings:
+                order.label, order.help_text = "A folder's date", FOLDER_DAY_HELP
+                order.required = ambiguous or upload.date_order in FOLDER_DAYS
         if "clock_zone" in self.fields and not clues.needs_zone:
             self.fields["clock_zone"].required = False
             self.fields["clock_zone"].help_text = PRESUMED_ZONE_HELP
@@ -148,6 +160,17 @@ class CameraForm(forms.Form):
         self.initial = self._suggestions()
         if station and asks_place:
             self.initial["latitude"], self.initial["longitude"] = self._stated_place(station)
+
+    def _asks_about_folders(self) -> bool:
+        """A camera has one answer about its dates, and the order of day and month comes first."""
+        files = self.files_asked_about()
+        mornings = files.filter(clues__morning_by_folder=True)
+        unordered = files.filter(clues__needs_order=True).exclude(pk__in=mornings)
+        return (
+            self.upload.date_order not in DATE_ORDERS
+            and mornings.exists()
+            and not unordered.exists()
+        )
 
     def files_asked_about(self) -> QuerySet[UploadedFile]:
         return self.upload.files.filter(state__in=UploadedFile.ASKING, question=self.question)
@@ -201,8 +224,7 @@ class CameraForm(forms.Form):
         if not camera.pk:
             camera = add_camera(camera, upload.owner)
         camera.date_order = camera.date_order or answers.get("date_order", "")
-        if signature(self.origin) not in camera.signatures:
-            camera.signatures.append(signature(self.origin))
+        camera.signatures += [one for one in self._signatures() if one not in camera.signatures]
         camera.names_tell_time |= answers.get("names_tell_time", False)
         camera.save(update_fields=["date_order", "signatures", "names_tell_time"])
         if "start_time" in answers:
@@ -220,14 +242,19 @@ class CameraForm(forms.Form):
                 camera.setups.create()
             camera.setups.filter(clock_zone="").update(clock_zone=answers.get("clock_zone", ""))
 
+    def _signatures(self) -> list[list[str]]:
+        """Return the commonest signatures of the files, which differ if groups were joined."""
+        stored = self.files_asked_about().values_list("clues__origin", flat=True)
+        counts = Counter(tuple(signature(Origin(**origin))) for origin in stored)
+        return [list(names) for names, _ in counts.most_common(MAX_NEW_SIGNATURES)]
+
     def _camera(self) -> Camera:
         answers, origin = self.cleaned_data, self.origin
         station, place_deg = self._station_and_place()
-        identity = {
-            "instrument": answers.get("instrument") or origin.instrument or "camera",
-            "filter": origin.filter or filter_name(answers["filter"]),
-        }
-        if known := station.camera_of(self.upload.owner, *identity.values()):
+        filter_text, owner = origin.filter or filter_name(answers["filter"]), self.upload.owner
+        name = answers.get("instrument") or self._usual_name(station, filter_text)
+        identity = {"instrument": name, "filter": filter_text}
+        if known := station.camera_of(owner, *identity.values()):
             return known
         task_name = self._task_name(identity["filter"], place_deg[0])
         camera = Camera(station=station, task_name=task_name, **identity)
@@ -273,14 +300,33 @@ class CameraForm(forms.Form):
             )
         return task.name if task else ""
 
+    def _usual_name(self, station: Station, filter_text: str) -> str:
+        """The station's camera may be named after some of its files only, as `sky-night` is."""
+        name = self._name_in_files()
+        like = [camera.instrument for camera in cameras_like(self.origin, self.upload)]
+        namesakes = (n for n in (self.origin.instrument, *like) if n and common_name(n) == name)
+        held = (n for n in namesakes if station.camera_of(self.upload.owner, n, filter_text))
+        return next(held, name or "camera")
+
+    def _name_in_files(self) -> str:
+        """The parts of a split group keep the words that tell them apart."""
+        exact = self.origin.network or self.question.startswith(SPLIT)
+        return self.origin.instrument if exact else common_name(self.origin.instrument)
+
     def _suggestions(self) -> dict[str, Any]:
         """Return the last answer for files named like these, to confirm or change."""
         camera = next(iter(cameras_like(self.origin, self.upload)), None)
         if camera is None:
-            return {"instrument": self.origin.instrument}
+            return {"instrument": self._name_in_files()}
+        name, answered = camera.instrument, set(self.upload.answers.values())
+        if self.question.startswith(SPLIT) and camera.pk in answered:  # it is another part's name
+            taken = set(camera.station.cameras.filter(pk__in=answered).values_list("instrument"))
+            own = self._name_in_files() or "camera"
+            names = (own, *(f"{own[:56]}-{number}" for number in range(2, len(taken) + 2)))
+            name = next(name for name in names if (name,) not in taken)
         return {
             "station": camera.station.code,
-            "instrument": camera.instrument,
+            "instrument": name,
             "filter": camera.filter,
             "clock_zone": camera.setup_on(date.max).clock_zone,
             "date_order": camera.date_order,

@@ -14,8 +14,14 @@ from classifier.readers import Origin
 from classifier.simulation import is_simulated
 from classifier.sky.ephemeris import sun_and_moon
 from webapp.archive.models import Camera, Frame, SourceFile
-from webapp.uploads import unpacking
-from webapp.uploads.cameras import NotYoursError, question_for, recognize, takes_files
+from webapp.uploads import groups, unpacking
+from webapp.uploads.cameras import (
+    NotYoursError,
+    answered_camera_id,
+    question_for,
+    recognize,
+    takes_files,
+)
 from webapp.uploads.copies import may_be_copies
 from webapp.uploads.dating import contradiction, dating_of
 from webapp.uploads.joining import Joiner
@@ -66,6 +72,7 @@ class Sorter:
             unique_fields=["id"],
             update_fields=SORTED_FIELDS,
         )
+        groups.join_runs(self.upload)
 
     def _sort_one(self, file: UploadedFile, found: Contents | Unpacked) -> None:
         origin_id = file.left_night_id or file.night_id
@@ -95,6 +102,8 @@ class Sorter:
         return (State.PROBLEM if unpacked.problem else State.UNPACKED), unpacked.problem
 
     def _outcome(self, file: UploadedFile, contents: Contents) -> Outcome:
+        if contents.by_product:
+            return State.SET_ASIDE, contents.by_product
         if not contents.frames:
             return unpacking.unreadable(file.name, contents.problem)
         try:
@@ -108,9 +117,7 @@ class Sorter:
     def _place(self, file: UploadedFile, contents: Contents) -> Outcome:
         if contents.dark:
             return State.SET_ASIDE, "a dark frame: kept, not classified"
-        known_id = file.camera_id or self.upload.answers.get(
-            question_for(contents.clues, file.name)
-        )
+        known_id = file.camera_id or answered_camera_id(self.upload, contents.clues, file.name)
         camera = self.camera(known_id, contents.origin, file.accepted)
         if is_simulated(file.name) and not (camera and camera.station.simulated):
             return State.PROBLEM, "simulated frames cannot join a real station's nights"

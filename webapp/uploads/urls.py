@@ -15,6 +15,7 @@ urlpatterns = [
     path("uploads/<int:pk>/submit", views.submit, name="upload-submit"),
     path("uploads/<int:pk>/progress", views.progress, name="upload-progress"),
     path("uploads/<int:pk>/retry", views.retry, name="upload-retry"),
+    path("uploads/<int:pk>/regroup", views.regroup, name="upload-regroup"),
     path("uploads/<int:pk>/discard", views.discard, name="upload-discard"),
     path("cameras/<int:pk>/", camera_views.camera, name="camera"),
     path("cameras/<int:pk>/share", sharing_views.share, name="camera-share"),

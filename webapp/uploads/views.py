@@ -13,7 +13,8 @@ from webapp.archive.models import Camera
 from webapp.archive.views.lookups import own_night_or_404
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
-from webapp.uploads import deletion, receiving
+from webapp.uploads import deletion, groups, receiving
+from webapp.uploads.group_cards import cards_of
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.progress import jobs_of, progress_of
 from webapp.uploads.questions import CameraForm, files_in_doubt, open_questions
@@ -68,6 +69,20 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(upload)
 
 
+@require_POST
+@login_required
+def regroup(request: HttpRequest, pk: int) -> HttpResponse:
+    upload, question = upload_or_404(request, pk), request.POST.get("question", "")
+    try:
+        if way := request.POST.get("split_by"):
+            groups.split(upload, question, way)
+        else:
+            groups.merge(upload, [question, *request.POST.getlist("merge_with")])
+    except groups.RegroupingError as error:
+        messages.warning(request, str(error))
+    return redirect(upload)
+
+
 @require_safe
 @login_required
 @never_cache
@@ -85,16 +100,20 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     state = progress_of(upload)
     if upload.data_set:
         return redirect("data-sets")
-    asked = request.POST.get("question")
+    asked, unanswered = request.POST.get("question"), open_questions(upload)
+    if asked and asked not in unanswered:
+        messages.warning(request, groups.GONE)
+        return redirect(upload)
     questions = [
         CameraForm(upload, question, request.POST if question == asked else None)
-        for question in open_questions(upload)[:ASKED_AT_ONCE]
+        for question in unanswered[:ASKED_AT_ONCE]
     ]
     for form in questions:
         if form.is_valid():
             form.save()
             return redirect(upload)
     context = {"upload": upload, "progress": state, "questions": questions, **_outcome(upload)}
+    context |= {"cards": cards_of(questions), "later_questions": len(unanswered[ASKED_AT_ONCE:])}
     return render(request, "uploads/detail.html", context)
 
 

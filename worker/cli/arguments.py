@@ -200,6 +200,11 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "paths", metavar="PATH", nargs="+", type=Path, help="a file, folder or archive"
     )
+    parser.add_argument(
+        "--one-camera",
+        action="store_true",
+        help="the files are one camera's, although their names or folders differ",
+    )
     _add_clock(parser)
 
 
@@ -215,7 +220,10 @@ def _add_clock(parser: argparse.ArgumentParser) -> None:
         help="digits that could count files, as in IMG_20240605_0012, are the time",
     )
     parser.add_argument(
-        "--date-order", choices=["dmy", "mdy", "ymd"], help="for names such as 05-06-2024"
+        "--date-order",
+        choices=["dmy", "mdy", "ymd", "day", "eve"],
+        help="for names such as 05-06-2024; or whether a dated folder holds a calendar day (day) "
+        "or the night that begins on that evening (eve)",
     )
     parser.add_argument(
         "--clock-zone",

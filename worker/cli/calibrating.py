@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from classifier.nights.calendar import night_of
 from classifier.nights.wording import camera_name
 from classifier.pipeline.geometry import Optics
-from classifier.pipeline.scan import ScannedFile, ScannedFrame, camera_of, nights_in
+from classifier.pipeline.scan import ScannedFile, ScannedFrame, nights_in
 from classifier.pipeline.survey import survey_nights
 from classifier.sky.stars.history import Calibration
 from webapp.common.tables import write_csv
@@ -43,7 +43,7 @@ def _rows(files: list[ScannedFile], report: Report) -> Iterator[list[object]]:
             if stars:
                 offset = timedelta(minutes=stars.sightlines.clock_offset_min)
                 day = night_of(frame.time + offset, stars.sightlines.place_deg[1])
-            by_night[camera_of(frame.source), day].append(frame)
+            by_night[frame.source.camera, day].append(frame)
             if not frame.sun_and_moon:
                 report.note(NO_PLACE if frame.time_utc else NO_TIME)
                 report.status = 1

@@ -16,6 +16,9 @@ from classifier.readers import RawFrame
 BLANK_FOR_WANT_OF = {
     "date_order": "Some dates can be read in two ways, so their time_utc is blank. "
     "Give --date-order.",
+    "folder_day": "Some folders hold both a morning and an evening, so the mornings' time_utc is "
+    "blank. Give --date-order eve if each holds the night that begins on its date, or "
+    "--date-order day if each holds a calendar day.",
     "clock_zone": "Some times name no zone, so their time_utc is blank. "
     "Give --clock-zone, such as UTC.",
 }

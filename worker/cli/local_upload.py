@@ -10,12 +10,12 @@ from classifier.nights.wording import result_line
 from classifier.pipeline.local_files import as_text, files_under
 from classifier.readers.compression import spooled
 from classifier.readers.limits import UnreadableFileError, is_machine_fault
-from classifier.readers.names import folder_kind
+from classifier.readers.names import common_folder, common_name
 from webapp.accounts.models import User
 from webapp.archive import turns
 from webapp.jobs.models import Job
 from webapp.storage import blobs
-from webapp.uploads import receiving
+from webapp.uploads import groups, receiving
 from webapp.uploads.clock_suggestion import suggest_clock
 from webapp.uploads.models import Upload, UploadedFile
 from webapp.uploads.progress import jobs_of
@@ -28,6 +28,9 @@ FILES_A_TRANSACTION = 100
 DOUBTFUL_NAME = (
     "the digits after the date may be the time or a counter. If they are the time, give "
     "--names-tell-time. Otherwise give --start-time and --cadence"
+)
+SEVERAL_CAMERAS = (
+    "one of several unknown cameras; import each on its own, or give --one-camera if they are one"
 )
 CAMERA_OPTIONS = ("station", "latitude", "longitude", "instrument", "filter", "task")
 
@@ -46,6 +49,7 @@ class LocalUpload:
     owner: User | None
     report: Report
     answered_for: set[tuple[str, ...]] = field(default_factory=set)
+    only_camera: str = ""  # with --one-camera, the name that its first files gave it
 
     @property
     def said_in_advance(self) -> dict[str, object]:
@@ -100,13 +104,17 @@ class LocalUpload:
             return None
 
     def answer_questions(self, upload: Upload) -> None:
-        forms = [CameraForm(upload, asked, vars(self.options)) for asked in open_questions(upload)]
+        given = dict(vars(self.options))
+        if self.options.one_camera and not upload.feed:
+            groups.merge_all(upload)
+        forms = [CameraForm(upload, asked, given) for asked in open_questions(upload)]
         # A stray picture without a time is no second camera.
         relevant = [f for f in forms if self.options.start_time or "start_time" not in f.fields]
         # One answer for all would put different cameras in one place.
         cameras = {_camera_of(form) for form in relevant if not form.known_camera}
-        mixed = len(cameras | self.answered_for) > 1
+        mixed = len(cameras | self.answered_for) > 1 and not self.options.one_camera
         for form in forms:
+            given["instrument"] = self.options.instrument or self.only_camera
             subject = f"{form.example.name} and files like it"
             if form not in relevant and form.clues.name_may_tell_time:
                 self.report.problem(subject, DOUBTFUL_NAME)
@@ -117,11 +125,11 @@ class LocalUpload:
             elif "start_time" in form.fields and sum("start_time" in f.fields for f in forms) > 1:
                 self.report.problem(subject, "one of several series without times; import each")
             elif mixed and not form.known_camera and _camera_of(form) not in self.answered_for:
-                self.report.problem(
-                    subject, "one of several unknown cameras; import each on its own"
-                )
+                self.report.problem(subject, SEVERAL_CAMERAS)
             elif form.is_valid():
                 form.save()
+                if self.options.one_camera and "instrument" in form.fields:
+                    self.only_camera = form.camera.instrument
                 self.answered_for |= set() if form.known_camera else {_camera_of(form)}
             else:
                 self.report.problem(subject, f"{form.example.get_state_display()}. {_needs(form)}")
@@ -177,4 +185,4 @@ def _camera_of(form: CameraForm) -> tuple[str, ...]:
     origin = form.origin
     if origin.network and origin.station:
         return (origin.station,)
-    return origin.instrument, folder_kind(form.example.name)
+    return common_name(origin.instrument), common_folder(form.example.name)

@@ -5,10 +5,11 @@ from functools import cache, lru_cache
 
 from django.db.models import QuerySet
 
-from classifier.pipeline.contents import NO_COUNTERS, Contents, examine
+from classifier.pipeline.contents import NO_NEIGHBOURS, Contents, examine
 from classifier.pipeline.unpacking import Unpacked, unpack
 from classifier.readers.archives import Allowance, is_archive
-from classifier.readers.counters import Counters, has_network_name
+from classifier.readers.counters import has_network_name
+from classifier.readers.neighbours import Neighbours
 from webapp.archive.models import SourceFile
 from webapp.jobs import ledger
 from webapp.jobs.models import Job
@@ -30,12 +31,11 @@ def run(job: Job) -> Save:
     for file in files.order_by("name"):
         if file.source:
             upload, plain = file.upload, not has_network_name(file.name)
-            counters = (
-                _counters(upload, upload.created_at, upload.file_count) if plain else NO_COUNTERS
-            )
+            version = upload.created_at, upload.file_count
+            neighbours = _neighbours(upload, *version) if plain else NO_NEIGHBOURS
             # An archive that is read again has been paid for.
             allowance = allowances(upload) if job.kind == Job.Kind.READ else Allowance()
-            found[upload][file.pk] = _examine(file.source, allowance, counters)
+            found[upload][file.pk] = _examine(file.source, allowance, neighbours, file.accepted)
 
     def save() -> None:
         for upload in sorted(found, key=lambda upload: upload.pk):
@@ -57,16 +57,21 @@ def _read_one_by_one(job: Job, files: QuerySet[UploadedFile]) -> None:
 
 
 @lru_cache(maxsize=1)
-def _counters(upload: Upload, *version: object) -> Counters:
-    """Find the counters in an upload's names. `version` renews the cache when files are added."""
+def _neighbours(upload: Upload, *version: object) -> Neighbours:
+    """Compare an upload's names. `version` renews the cache when files are added."""
     names = upload.files.values_list("name", flat=True)
-    return Counters(names.order_by("-pk")[:FEED_NAMES] if upload.feed else names)
+    return Neighbours(names.order_by("-pk")[:FEED_NAMES] if upload.feed else names)
 
 
-def _examine(source: SourceFile, allowance: Allowance, counters: Counters) -> Contents | Unpacked:
+def _examine(
+    source: SourceFile, allowance: Allowance, neighbours: Neighbours, accepted: bool
+) -> Contents | Unpacked:
     with blobs.open_blob(source.sha256) as stream:
         if not is_archive(source.name, stream):
-            return examine(source.name, stream, counters)
+            # A file that a camera has taken stays its frame, whatever its name.
+            if not accepted and (reason := neighbours.by_product(source.name)):
+                return Contents(by_product=reason)
+            return examine(source.name, stream, neighbours)
         unpacked = unpack(source.name, stream, allowance, lambda name, member: blobs.store(member))
     retention.release(unpacked.refused_keys)
     return unpacked

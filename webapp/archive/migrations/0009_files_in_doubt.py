@@ -14,4 +14,19 @@ class Migration(migrations.Migration):
             name="names_tell_time",
             field=models.BooleanField(default=False),
         ),
+        migrations.AlterField(
+            model_name="camera",
+            name="date_order",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("dmy", "Day, month, year"),
+                    ("mdy", "Month, day, year"),
+                    ("ymd", "Year, month, day"),
+                    ("day", "Each folder holds one calendar day"),
+                    ("eve", "Each folder holds the night that begins on its date"),
+                ],
+                max_length=3,
+            ),
+        ),
     ]

@@ -10,7 +10,7 @@ from django.urls import reverse
 from classifier.nights.calendar import night_of, to_utc
 from classifier.nights.wording import camera_name
 from classifier.pipeline.dating import Clock
-from classifier.readers.dates import DATE_ORDERS
+from classifier.readers.dates import DATE_READINGS
 from classifier.readers.stations import known_stations
 from classifier.tasks import Task
 from classifier.tasks.registry import TASKS
@@ -180,7 +180,7 @@ class Camera(Place):
     task_name = models.CharField(
         "task", max_length=16, blank=True, choices=[(name, name) for name in TASKS]
     )  # The frames of a camera without a task are kept but not classified.
-    date_order = models.CharField(max_length=3, blank=True, choices=DATE_ORDERS)
+    date_order = models.CharField(max_length=3, blank=True, choices=DATE_READINGS)
     # Its owners have said that the digits after the date in its names are the time, not a counter.
     names_tell_time = models.BooleanField(default=False)
     # These are the patterns of file names that its owners said belong to it.

@@ -1,0 +1,70 @@
+"""What the names of the files that arrive together show about each one of them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date, datetime, time, timedelta
+
+from classifier.readers.counters import Counters, has_network_name
+from classifier.readers.dates import find_date
+from classifier.readers.folder_dates import date_of_folder
+from classifier.readers.name_words import by_product
+from classifier.readers.names import NameFacts, parse_name
+
+NOON = time(12)
+# allsky and indi-allsky leave a movie of each night beside its frames.
+TIMELAPSE = re.compile(r"(^|/)allsky[-_][^/]*\.(mp4|webm|mkv|avi|mov|gif)$", re.IGNORECASE)
+
+
+class Neighbours(Counters):
+    """Adds to the counters what a folder's date means, and which files only repeat the frames."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        names = list(names)
+        super().__init__(names)
+        self.days_with_frames: set[str] = set()
+        if any(TIMELAPSE.search(name) for name in names):
+            frames = (n for n in names if not (TIMELAPSE.search(n) or self.by_product(n)))
+            self.days_with_frames = {date_of_folder(n.rpartition("/")[0]) for n in frames} - {""}
+        clocks: dict[str, dict[date, list[time]]] = defaultdict(lambda: defaultdict(list))
+        for name in (name for name in names if date_of_folder(name.rpartition("/")[0])):
+            facts = self._facts(name)
+            if facts.dated_by_folder and (when := facts.any_time):
+                clocks[facts.origin.instrument][when.date()].append(when.time())
+        self.cameras_in_doubt = {camera for camera, own in clocks.items() if _in_doubt(own)}
+
+    def by_product(self, path: str) -> str:
+        """Return why the file is no frame, if the camera's software made it from the frames."""
+        facts = self._facts(path)
+        what = by_product(path, has_time=bool(facts.any_time) or has_network_name(path))
+        if TIMELAPSE.search(path) and find_date(path.rpartition("/")[2]) in self.days_with_frames:
+            what = "a time-lapse of the frames beside it"
+        return what and f"{what}, not a frame"
+
+    def doubts_day_of(self, facts: NameFacts) -> bool:
+        """Return whether a morning in this file's folder may belong to the day after its date."""
+        return facts.origin.instrument in self.cameras_in_doubt
+
+    def _facts(self, path: str) -> NameFacts:
+        try:
+            return parse_name(self.without(path, keep_doubtful=True))
+        except ValueError:
+            return NameFacts()
+
+
+def _in_doubt(clocks: dict[date, list[time]]) -> bool:
+    """Return whether the folders could be named either for calendar days or for nights.
+
+    A folder with a morning and an evening could be either. A night that runs on from one folder
+    into the next, with no morning before it or no evening after it, shows calendar days.
+    """
+    mornings = {day for day, own in clocks.items() if min(own) < NOON}
+    evenings = {day for day, own in clocks.items() if max(own) >= NOON}
+    for day in evenings:
+        if (after := day + timedelta(1)) in mornings and not (
+            day in mornings and after in evenings
+        ):
+            end = datetime.combine(day, max(clocks[day]))
+            if datetime.combine(after, min(clocks[after])) - end <= timedelta(hours=1):
+                return False
+    return bool(mornings & evenings)
