@@ -168,7 +168,9 @@ def _camera_key(file: ScannedFile, one_camera: bool) -> str:
     if origin.network and origin.station:  # some of a network's formats leave the place out
         return repr((origin.station, origin.instrument, origin.filter))
     clues = file.contents.clues
-    return repr(clues.nameless_key() if one_camera else clues.camera_key(file.name))
+    if one_camera and not clues.needs_start:  # a series without times keeps its own start
+        return repr(clues.nameless_key())
+    return repr(clues.camera_key(file.name))
 
 
 def night_dates(frames: Sequence[ScannedFrame]) -> list[date]:

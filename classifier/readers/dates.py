@@ -88,8 +88,7 @@ def find_stamp(text: str) -> Stamp | None:
             # An impossible 2024-13-01 must not be read as some other spelling.
             if place == 0 and match["mark"]:
                 return None
-    # The number in a time-lapse's name says when the movie was made.
-    if "timelapse" not in text and (match := UNIX_TIME.search(text)):
+    if match := UNIX_TIME.search(text):
         microsecond = int((match["fraction"] or "").ljust(6, "0")[:6])
         time = datetime.fromtimestamp(int(match["seconds"]), UTC).replace(microsecond=microsecond)
         return Stamp(match.span(), {"ymd": time})

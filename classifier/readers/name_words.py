@@ -11,7 +11,7 @@ COPY_PREFIX = re.compile(
     rf"^(?:{_COPY}{_NUMBERED}[ _](?:(?:of|von|van|de|di|av|af)[ _])?)+", re.IGNORECASE
 )
 COPY_SUFFIX = re.compile(
-    rf"(?:(?: [-\u2013\u2014] |[ _-]| ?の){_COPY}{_NUMBERED}| ?\((?:[^()]* )?{_COPY}[^()]*\))+"
+    rf"(?>(?: [-\u2013\u2014] |[ _-]| ?の){_COPY}{_NUMBERED}| ?\((?:[^()]* )?{_COPY}[^()]*\))+"
     r"(?=(?:\.\w{2,4})*$)",
     re.IGNORECASE,
 )
@@ -52,6 +52,8 @@ def is_dark(path: str, of_a_network: bool) -> bool:
     A network's names hold no names of places.
     """
     path = path.lower()
+    if "dark" not in path:
+        return False
     if DARK_FOLDER.search(path):
         return True
     for word in DARK_WORD.finditer(path.rpartition("/")[2]):

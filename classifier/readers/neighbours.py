@@ -1,31 +1,23 @@
 """What the names of the files that arrive together show about each one of them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 
 from classifier.readers.counters import Counters, has_network_name
-from classifier.readers.dates import find_date
 from classifier.readers.folder_dates import date_of_folder
 from classifier.readers.name_words import by_product
 from classifier.readers.names import NameFacts, parse_name
 
 NOON = time(12)
-# allsky and indi-allsky leave a movie of each night beside its frames.
-TIMELAPSE = re.compile(r"(^|/)allsky[-_][^/]*\.(mp4|webm|mkv|avi|mov|gif)$", re.IGNORECASE)
 
 
 class Neighbours(Counters):
-    """Adds to the counters what a folder's date means, and which files only repeat the frames."""
+    """Adds to the counters what a folder's date means, and which files are no frames."""
 
     def __init__(self, names: Iterable[str]) -> None:
         names = list(names)
         super().__init__(names)
-        self.days_with_frames: set[str] = set()
-        if any(TIMELAPSE.search(name) for name in names):
-            frames = (n for n in names if not (TIMELAPSE.search(n) or self.by_product(n)))
-            self.days_with_frames = {date_of_folder(n.rpartition("/")[0]) for n in frames} - {""}
         clocks: dict[str, dict[date, list[time]]] = defaultdict(lambda: defaultdict(list))
         for name in (name for name in names if date_of_folder(name.rpartition("/")[0])):
             facts = self._facts(name)
@@ -37,8 +29,6 @@ class Neighbours(Counters):
         """Return why the file is no frame, if the camera's software made it from the frames."""
         facts = self._facts(path)
         what = by_product(path, has_time=bool(facts.any_time) or has_network_name(path))
-        if TIMELAPSE.search(path) and find_date(path.rpartition("/")[2]) in self.days_with_frames:
-            what = "a time-lapse of the frames beside it"
         return what and f"{what}, not a frame"
 
     def doubts_day_of(self, facts: NameFacts) -> bool:

@@ -97,8 +97,7 @@ LAYOUTS = {
             "20240309/thumbnails/image-20240309230{}00.jpg",
             "20240309/keogram/keogram-20240309.jpg",
             "20240309/startrails/startrails-20240309.jpg",
-        )
-        | {"20240309/allsky-20240309.mp4": b"never opened"},
+        ),
     ),
     "indi-allsky": lambda: (
         pictures(

@@ -77,7 +77,9 @@ def mergeable(upload: Upload, questions: Iterable[str]) -> dict[str, list[str]]:
     alike: dict[str, list[str]] = defaultdict(list)
     for question in questions:
         if file := _regroupable(upload).filter(question=question).first():
-            alike[repr(Clues.from_json(file.clues).merge_key())].append(question)
+            clues = Clues.from_json(file.clues)
+            needs_own_start = clues.is_stack and clues.needs_start  # as a movie does
+            alike[question if needs_own_start else repr(clues.merge_key())].append(question)
     return {one: [other for other in own if other != one] for own in alike.values() for one in own}
 
 
@@ -99,8 +101,9 @@ def merge(upload: Upload, questions: Iterable[str]) -> None:
 
 
 def merge_all(upload: Upload) -> None:
-    """Merge all the groups that one answer can cover."""
-    partners = mergeable(upload, _regroupable(upload).values_list("question", flat=True).distinct())
+    """Merge all groups that one answer can cover. A series without times keeps its own start."""
+    files = _regroupable(upload).filter(clues__needs_start=False)
+    partners = mergeable(upload, files.values_list("question", flat=True).distinct())
     for questions in {frozenset([one, *others]) for one, others in partners.items() if others}:
         merge(upload, questions)
 

@@ -153,15 +153,12 @@ def test_by_products_are_told_from_frames():
         "20240309/image-20240309230000.jpg",
         "keograms/sky_20240309_230000.png",
         "Thumb Butte 20240309_230000.png",
-        "movies/allsky-20240310.mp4",
     ]
     others = [
-        "20240309/allsky-20240309.mp4",
         "20240309/thumbnails/image-20240309230000.jpg",
         "20240309/image-20240309230000_thumb.jpg",
         "20240309/Keograms/20240309.png",
         "Star trails 9 March.jpg",
-        "timelapse/20240309/allsky-timelapse_ccd1_20240309_night_1710043800.mp4",
         "panoramas/20240309/night/panorama_ccd1_20240309_230000.jpg",
     ]
     neighbours = Neighbours(frames + others)
