@@ -11,14 +11,15 @@ from itertools import pairwise
 from statistics import median_low
 
 from classifier.readers.dates import UNIX_TIME, Stamp
-from classifier.readers.file_tags import FileTags
+from classifier.readers.file_tags import FileTags, has_tags
 from classifier.readers.folder_dates import stamp_in
-from classifier.readers.names import parse_name, plain_stem
+from classifier.readers.names import plain_stem, scheme_of
 
 NUMBER = re.compile(r"(?<!\d)\d{3,6}(?!\d)")
 # One position in a family of names: the name with its digits removed, and the number's index.
 Slot = tuple[str, int]
 UNIX_PLACE = -1
+DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
 # The chance that this many random counters are all possible times of day is under 1 in 100.
 ENOUGH_TIMES = 10
 MAX_STEP_MIN = 60
@@ -42,9 +43,21 @@ class Counters:
         by_folder: set[Slot] = set()
         unix_times: dict[str, Counter[str]] = defaultdict(Counter)
         self.tags = FileTags()
-        for folder, stem in {_folder_and_stem(n) for n in names if not has_network_name(n)}:
-            stamp = stamp_in(folder, stem)
-            self.tags.learn(folder, stem, stamp)
+        # For each pattern of names that their folders date: one of the names, and all their times.
+        self.folder_times: dict[str, tuple[str, list[datetime]]] = {}
+        plain_shapes: set[str] = set()
+        named = {_folder_and_stem(name): name for name in names if not has_network_name(name)}
+        for (folder, stem), name in named.items():
+            # Finding a stamp is slow, and most names are shaped like one that left no doubt.
+            shape = stem.translate(DIGITS_TO_ZERO)
+            stamp = None if shape in plain_shapes else stamp_in(folder, stem)
+            if stamp and _leaves_no_doubt(stem, stamp):
+                plain_shapes.add(shape)
+            if shape not in plain_shapes:
+                self.tags.learn(folder, stem, stamp)
+            if stamp and stamp.by_folder:
+                _, own_times = self.folder_times.setdefault(_pattern(stem), (name, []))
+                own_times.append(next(iter(stamp.time_by_order.values())).replace(tzinfo=None))
             if digits := _unix_digits(stem, stamp):
                 unix_times[_pattern(stem)][digits] += 1
             for slot, number in _numbers(stem):
@@ -109,6 +122,13 @@ class Counters:
                 yield number.span()
 
 
+def _leaves_no_doubt(stem: str, stamp: Stamp) -> bool:
+    """Return whether the name has its own date and no number that its stamp helps to judge."""
+    has_four_digits = any(len(number) == 4 for number in NUMBER.findall(stem))
+    doubts = stamp.by_folder, has_four_digits, _unix_digits(stem, stamp), has_tags(stem, stamp)
+    return not any(doubts)
+
+
 def _hidden(stem: str, span: tuple[int, int]) -> str:
     start, end = span
     return f"{stem[:start]}{'#' * (end - start)}{stem[end:]}"
@@ -147,10 +167,7 @@ def _advances_like_a_clock(times: list[datetime]) -> bool:
 
 
 def has_network_name(path: str) -> bool:
-    try:
-        return bool(parse_name(path).origin.network)
-    except ValueError:
-        return True
+    return scheme_of(path) is not None
 
 
 def _folder_and_stem(path: str) -> tuple[str, str]:

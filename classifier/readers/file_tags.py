@@ -58,6 +58,10 @@ class FileTags:
                 yield tag.span()
 
 
+def has_tags(stem: str, stamp: Stamp) -> bool:
+    return any(_tags(stem, stamp))
+
+
 def _tags(stem: str, stamp: Stamp | None) -> Iterator[tuple[Slot, re.Match[str]]]:
     pattern = re.sub(r"\d+", "0", TAG.sub("0", stem))
     start, end = stamp.span if stamp else (0, 0)

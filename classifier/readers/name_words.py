@@ -6,6 +6,7 @@ _COPY = (
     r"(?:cop(?:y|ie|ia)|c(?:ó|o\u0301)pia|kop(?:ie|i|ia|io|ya)|копия|コピー|副本|複製|복사본)"
     r"(?![^\W\d_])"
 )
+COPY_WORD = re.compile(_COPY, re.IGNORECASE)
 _NUMBERED = r"(?: ?\(\d+\)| \d{1,2}(?![\d:_-]|\.\d))?"
 COPY_PREFIX = re.compile(
     rf"^(?:{_COPY}{_NUMBERED}[ _](?:(?:of|von|van|de|di|av|af)[ _])?)+", re.IGNORECASE
@@ -34,6 +35,8 @@ THUMBNAIL = re.compile(
     r"(^|/)[._]?(thumb(nail)?s?|@eadir)(\.(zip|tar|tgz|7z)[.a-z0-9]*)?/"
     r"|(?<![a-z])thumbnail(?![a-z])[^/]*$|(^|/)thumb[-_][^/]*$|[-_.]thumb(\.\w+)+$"
 )
+# A movie or a stack with such a word in its name is what the summary was made from.
+PICTURE = re.compile(r"\.(jpe?g|png|tiff?|webp|bmp)$")
 SUMMARIES = {
     "a keogram": "keogram",
     "a picture of star trails": "star[-_ ]?trail",
@@ -43,6 +46,8 @@ SUMMARIES = {
 
 def without_copy_marks(name: str) -> str:
     """Return the name of the file that a file manager copied to make this one."""
+    if not COPY_WORD.search(name):
+        return name
     return COPY_SUFFIX.sub("", COPY_PREFIX.sub("", name))
 
 
@@ -73,6 +78,8 @@ def by_product(path: str, has_time: bool) -> str:
     path = path.lower()
     if THUMBNAIL.search(path):
         return "a thumbnail"
+    if not PICTURE.search(path):
+        return ""
     *folders, name = path.split("/")
     for what, word in SUMMARIES.items():
         if re.search(rf"(?<![a-z]){word}s?(?![a-z])", name):

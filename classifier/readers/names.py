@@ -144,17 +144,26 @@ def parse_name(path: str) -> NameFacts:
 
     Raise ValueError if the name follows a network's scheme but has an impossible date.
     """
-    name = without_copy_marks(PurePosixPath(path).name)
-    for scheme in SCHEMES:
-        if match := re.match(scheme.pattern, name, re.IGNORECASE):
-            time = _scheme_time(scheme, match["time"])
-            return NameFacts(scheme.origin(match), time, is_dark(path, of_a_network=True))
-    facts = _parse_plain_name(path.rpartition("/")[0], plain_stem(name))
+    if found := scheme_of(path):
+        scheme, match = found
+        time = _scheme_time(scheme, match["time"])
+        return NameFacts(scheme.origin(match), time, is_dark(path, of_a_network=True))
+    folder, _, name = path.rpartition("/")
+    facts = _parse_plain_name(folder, plain_stem(name))
     folders = PurePosixPath(path.lower()).parts[-2::-1]
     # A folder may name the filter, but not as 0630, which could also mean June 30.
     whole = (part for part in folders if re.fullmatch(r"oh|[1-9]\d\d\.?\d? ?(nm|a)?", part))
     origin = facts.origin.over(Origin(filter=next(filter(None, map(filter_in, whole)), "")))
     return replace(facts, origin=origin, dark=is_dark(path, of_a_network=False))
+
+
+def scheme_of(path: str) -> tuple[Scheme, re.Match[str]] | None:
+    """Return the network's scheme that a file's name follows, if it follows one."""
+    name = without_copy_marks(path.rpartition("/")[2])
+    for scheme in SCHEMES:
+        if match := re.match(scheme.pattern, name, re.IGNORECASE):
+            return scheme, match
+    return None
 
 
 def plain_stem(name: str) -> str:

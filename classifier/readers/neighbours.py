@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 
 from classifier.readers.counters import Counters, has_network_name
-from classifier.readers.folder_dates import date_of_folder
 from classifier.readers.name_words import by_product
 from classifier.readers.names import NameFacts, parse_name
 
@@ -16,13 +15,12 @@ class Neighbours(Counters):
     """Adds to the counters what a folder's date means, and which files are no frames."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        names = list(names)
         super().__init__(names)
         clocks: dict[str, dict[date, list[time]]] = defaultdict(lambda: defaultdict(list))
-        for name in (name for name in names if date_of_folder(name.rpartition("/")[0])):
-            facts = self._facts(name)
-            if facts.dated_by_folder and (when := facts.any_time):
-                clocks[facts.origin.instrument][when.date()].append(when.time())
+        for name, times in self.folder_times.values():
+            if (facts := self._facts(name)).dated_by_folder:  # and so its digits are no counter
+                for when in times:
+                    clocks[facts.origin.instrument][when.date()].append(when.time())
         self.cameras_in_doubt = {camera for camera, own in clocks.items() if _in_doubt(own)}
 
     def by_product(self, path: str) -> str:

@@ -152,6 +152,7 @@ def test_by_products_are_told_from_frames():
     frames = [
         "20240309/image-20240309230000.jpg",
         "keograms/sky_20240309_230000.png",
+        "keogram_example_movie.mp4",
         "Thumb Butte 20240309_230000.png",
     ]
     others = [
