@@ -82,6 +82,7 @@ class Contents:
     doubtful_name: NameFacts | None = None  # what its name says, if its digits are a time
     problem: str = ""  # why some or all of its frames could not be read
     by_product: str = ""  # why it was not read, if it is a thumbnail, a keogram or the like
+    dated_by_folder: bool = False
     morning_by_folder: bool = False
 
     @property
@@ -110,6 +111,10 @@ class Contents:
         if self.doubtful_name is None:
             return self
         return replace(self.dated_by(self.doubtful_name), doubtful_name=None)
+
+    def without_its_folders_date(self) -> Self:
+        """Return the contents as they are if a person's start time is to hold instead."""
+        return self.dated_by(NameFacts()) if self.dated_by_folder else self
 
     def dated_by(self, name: NameFacts) -> Self:
         first, *later = self.frames
@@ -140,7 +145,7 @@ def examine(
     on_frame: Callable[[RawFrame], None] | None = None,
 ) -> Contents:
     """Decode a file to its end. A fault in the file becomes its `problem`, and is not raised."""
-    contents, dated_by_folder = Contents(), False
+    contents = Contents()
     try:
         for frame in read_frames(neighbours.without(name), stream):
             height_px, width_px = frame.pixels.shape[:2]
@@ -150,7 +155,7 @@ def examine(
                 contents.origin, contents.dark = frame.origin, frame.dark
                 contents.time_by_order = frame.time_by_order
                 contents.zone_presumed = frame.zone_presumed
-                dated_by_folder = frame.dated_by_folder
+                contents.dated_by_folder = frame.dated_by_folder
             if on_frame:
                 on_frame(frame)
     except UnreadableFileError as error:
@@ -166,7 +171,7 @@ def examine(
             filter_name = contents.origin.filter or facts.origin.filter
             contents.origin = replace(facts.origin.over(contents.origin), filter=filter_name)
             contents.doubtful_name = facts
-    elif dated_by_folder:
+    elif contents.dated_by_folder:
         return contents.dated_by(facts)
     return contents
 

@@ -258,3 +258,14 @@ def test_a_feeds_stored_answer_still_covers_its_files(alice, as_alice):
     receiving.submit(feed)
     read()
     assert outcomes(feed) == {name: ("added", "")}
+
+
+def test_a_start_that_a_person_gave_outranks_a_folders_date(alice, as_alice):
+    upload = uploaded(alice, pictures("2024-03-09/010000.png"))
+    [question] = questions(as_alice, upload)
+    upload.files.update(start_clock="2024-03-10T01:00:00")  # as release 0.1.0 asked for it
+    post(as_alice, upload, question, ANSWER)
+    upload.files.update(cadence_s=60)
+    receiving.queue_reading(upload, upload.files.all())
+    read()
+    assert stored_times() == [datetime(2024, 3, 10, 1, tzinfo=UTC)]

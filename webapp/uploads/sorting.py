@@ -121,7 +121,9 @@ class Sorter:
         camera = self.camera(known_id, contents.origin, file.accepted)
         if is_simulated(file.name) and not (camera and camera.station.simulated):
             return State.PROBLEM, "simulated frames cannot join a real station's nights"
-        if camera and camera.names_tell_time and not file.start_clock:
+        if file.start_clock:
+            contents = contents.without_its_folders_date()
+        elif camera and camera.names_tell_time:
             contents = contents.trusting_its_name()
         clues = contents.clues
         file.camera, file.clues = camera, asdict(clues)
