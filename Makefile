@@ -46,6 +46,7 @@ bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.bubble_speed
 	$(BIN)/python -m benchmarks.precision
+	$(BIN)/python -m benchmarks.formats
 	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.stars
 	$(BIN)/python -m benchmarks.simulated_nights
 	$(BIN)/python -m benchmarks.pages

@@ -40,6 +40,7 @@ class Clues:
     height_px: int = 0
     width_px: int = 0
     is_stack: bool = False  # it has more frames
+    movie: bool = False
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Self:
@@ -55,6 +56,7 @@ class Clues:
         folder = "" if origin.network else (folder_kind if exact else common_folder)(file_name)
         # Each folder of files without times has a start of its own.
         folder = file_name.rpartition("/")[0] if self.needs_start else folder
+        folder = file_name if self.movie else folder  # and so has each movie
         in_header = origin.latitude_deg is not None
         place = [round(deg) for deg in origin.place_deg or ()] if in_header else None
         names = signature(origin)
@@ -78,6 +80,7 @@ class Contents:
     origin: Origin = field(default_factory=Origin)
     dark: bool = False
     zone_presumed: bool = False
+    movie: bool = False
     time_by_order: Mapping[str, datetime] = field(default_factory=dict)
     doubtful_name: NameFacts | None = None  # what its name says, if its digits are a time
     problem: str = ""  # why some or all of its frames could not be read
@@ -104,6 +107,7 @@ class Contents:
             height_px=self.frames[0].height_px,
             width_px=self.frames[0].width_px,
             is_stack=bool(later),
+            movie=self.movie,
         )
 
     def trusting_its_name(self) -> Self:
@@ -154,13 +158,13 @@ def examine(
             if frame.index == 0:
                 contents.origin, contents.dark = frame.origin, frame.dark
                 contents.time_by_order = frame.time_by_order
-                contents.zone_presumed = frame.zone_presumed
+                contents.zone_presumed, contents.movie = frame.zone_presumed, frame.movie
                 contents.dated_by_folder = frame.dated_by_folder
             if on_frame:
                 on_frame(frame)
     except UnreadableFileError as error:
         contents.problem = str(error)
-    if not contents.frames or has_network_name(name):
+    if not contents.frames or contents.movie or has_network_name(name):
         return contents
     facts = parse_name(neighbours.without(name, keep_doubtful=True))
     if _is_morning_by_folder(facts) and neighbours.doubts_day_of(facts):

@@ -18,6 +18,7 @@ from classifier.pipeline.copies import FramesByTime, is_better
 from classifier.pipeline.dating import Clock, Dating, series_starts
 from classifier.pipeline.grouping import joined_groups
 from classifier.pipeline.local_files import FoundFile, Report, report_unreadable
+from classifier.pipeline.timelapses import TIMELAPSE, is_timelapse
 from classifier.readers import RawFrame, read_frames
 from classifier.readers.neighbours import Neighbours
 from classifier.sky.ephemeris import SunAndMoon, sun_and_moon
@@ -126,6 +127,9 @@ def scan(
                 )
         except OSError as error:
             report.problem(file.shown_name, error.strerror)
+            continue
+        if not file.chosen and is_timelapse(file.name, contents, (f.name for f in found)):
+            report.note(f"{file.shown_name}: set aside: {TIMELAPSE}")
             continue
         if contents.problem:
             report_unreadable(file, contents.problem, report)

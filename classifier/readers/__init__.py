@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from types import ModuleType
 from typing import IO
 
-from classifier.readers import cdf, fits, hdf5, jpeg, pgm, png, tiff
+from classifier.readers import cdf, fits, gif, hdf5, jpeg, movie, pgm, png, tiff
 from classifier.readers.compression import DAMAGE, decompressed, first_bytes
 from classifier.readers.frame import Origin, RawFrame
 from classifier.readers.limits import (
@@ -20,15 +21,16 @@ from classifier.readers.salvage import verified
 
 __all__ = ["Origin", "RawFrame", "UnreadableFileError", "looks_readable", "read_frames"]
 
-# Each module has NAME, SIGNATURES and `decode(stream, first)`, which yields frames from `first` on.
-FORMATS = (tiff, png, jpeg, pgm, fits, hdf5, cdf)
+# Each module has NAME and `decode(stream, first)`, which yields frames from `first` on.
+FORMATS = (tiff, png, jpeg, pgm, fits, hdf5, cdf, gif)
 UNKNOWN_FORMAT = (
-    f"not a picture in a format that Nightglow reads ({', '.join(f.NAME for f in FORMATS)})"
+    "not a picture in a format that Nightglow reads "
+    f"({', '.join(f.NAME for f in FORMATS)}, MP4, MOV, AVI)"
 )
 
 
 def read_frames(name: str, stream: IO[bytes], first: int = 0) -> Iterator[RawFrame]:
-    """Yield the frames of a seekable file, one at a time. For zip and tar, see `archives`.
+    """Yield the frames of a seekable file, one at a time. For archives, see `archives`.
 
     A file that is cut off yields its whole frames, and then raises UnreadableFileError. A damaged
     file does the same, but never yields a frame from a part that failed its checksum.
@@ -41,7 +43,9 @@ def read_frames(name: str, stream: IO[bytes], first: int = 0) -> Iterator[RawFra
     certain = replace(facts, time=None) if facts.dated_by_folder else facts
     for index, frame in enumerate(_decode(stream, first, certain), first):
         # A name gives one time, so it cannot date the later frames of a file.
-        in_name = (certain if frame.time else facts).time if index == 0 else None
+        # The time in a movie's name is as often that of its making as that of its start.
+        named = index == 0 and not frame.movie
+        in_name = (certain if frame.time else facts).time if named else None
         time = _best_time(frame.time, in_name)
         yield RawFrame(
             frame.pixels.astype(frame.pixels.dtype.newbyteorder("="), copy=False),
@@ -49,9 +53,10 @@ def read_frames(name: str, stream: IO[bytes], first: int = 0) -> Iterator[RawFra
             frame.origin.over(facts.origin),
             index,
             dark=facts.dark or frame.dark,
-            time_by_order={} if time or index else facts.time_by_order,
+            time_by_order=facts.time_by_order if named and not time else {},
             zone_presumed=frame.zone_presumed,
-            dated_by_folder=facts.dated_by_folder and not (frame.time or index),
+            dated_by_folder=facts.dated_by_folder and named and not frame.time,
+            movie=frame.movie,
         )
 
 
@@ -61,7 +66,12 @@ def looks_readable(stream: IO[bytes]) -> bool:
         start = first_bytes(decompressed(stream))
     except DAMAGE:
         return False
-    return any(start.startswith(f.SIGNATURES) for f in FORMATS)
+    return _reader_for(start) is not None
+
+
+def _reader_for(start: bytes) -> ModuleType | None:
+    readers = (reader for reader in FORMATS if start.startswith(reader.SIGNATURES))
+    return next(readers, movie if movie.START.match(start) else None)
 
 
 def _best_time(in_header: datetime | None, in_name: datetime | None) -> datetime | None:
@@ -75,7 +85,7 @@ def _decode(packed: IO[bytes], first: int, name: NameFacts) -> Iterator[RawFrame
     try:
         with verified(packed) as (stream, packing_problem):
             start = first_bytes(stream)
-            reader = next((f for f in FORMATS if start.startswith(f.SIGNATURES)), None)
+            reader = _reader_for(start)
             if reader is None:
                 if packing_problem:
                     raise EOFError

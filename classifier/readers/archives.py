@@ -1,4 +1,4 @@
-"""Reads zip and tar archives. Members are given as streams, so no name is ever used as a path."""
+"""Reads zip, tar and 7z. Members are given as streams, so no name is ever used as a path."""
 
 import math
 import os
@@ -11,13 +11,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import IO, cast
 
-from classifier.readers import compression, cut_zip, limits
-from classifier.readers.compression import CHUNK_BYTES, decompressed, first_bytes, spooled
+from classifier.readers import compression, cut_zip, limits, seven_zip, zip_deflate64
+from classifier.readers.compression import decompressed, first_bytes, spooled
+from classifier.readers.decoding import CHUNK_BYTES
+from classifier.readers.entry import LINK, LOCKED, Entry
 from classifier.readers.limits import CUT_OFF, DAMAGED, DamagedError, UnreadableFileError
 from classifier.readers.names import STRAY
 from classifier.readers.salvage import salvage, verified
 
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+LISTED_AT_THE_END = (*ZIP_SIGNATURES, seven_zip.SIGNATURE)
 ZIP_DIRECTORY_MARK = b"PK\x01\x02"
 DAMAGE: tuple[type[Exception], ...] = (
     tarfile.TarError,
@@ -26,7 +29,6 @@ DAMAGE: tuple[type[Exception], ...] = (
     NotImplementedError,
     *compression.DAMAGE,
 )
-LINK = "a link or special file, which is not followed"
 MAX_TAR_HEADER_BYTES = 1 << 20
 
 
@@ -58,19 +60,11 @@ class Member:
     problem: str = ""  # why there is no stream
 
 
-@dataclass(frozen=True)
-class _Entry:
-    name: str
-    size_bytes: int
-    open: Callable[[], IO[bytes]]
-    problem: str
-
-
 def is_archive(name: str, stream: IO[bytes]) -> bool:
-    """Return whether this is a zip or tar. Spreadsheets and other zipped documents do not count."""
+    """Return whether this is an archive. Spreadsheets and other zipped documents do not count."""
     try:
         start = first_bytes(decompressed(stream))
-        if not start.startswith(ZIP_SIGNATURES):
+        if not start.startswith(LISTED_AT_THE_END):
             tarfile.TarInfo.frombuf(start, "utf-8", "replace")
     except DAMAGE:
         return False
@@ -129,7 +123,7 @@ def plain_parts(name: str) -> list[str]:
     return [part for part in parts if part not in ("", ".", "..")]
 
 
-def _contents(entry: _Entry, stack: ExitStack) -> IO[bytes]:
+def _contents(entry: Entry, stack: ExitStack) -> IO[bytes]:
     if entry.problem:
         raise UnreadableFileError(entry.problem)
     limits.check_contents(entry.size_bytes)
@@ -142,14 +136,16 @@ def _contents(entry: _Entry, stack: ExitStack) -> IO[bytes]:
         raise UnreadableFileError("it is damaged inside its archive") from error
 
 
-def _entries(packed: IO[bytes], allowance: Allowance) -> Iterator[_Entry]:
+def _entries(packed: IO[bytes], allowance: Allowance) -> Iterator[Entry]:
     try:
-        if not first_bytes(decompressed(packed)).startswith(ZIP_SIGNATURES):
+        start = first_bytes(decompressed(packed))
+        if not start.startswith(LISTED_AT_THE_END):
             yield from _tar_entries(packed, allowance)
             return
         with verified(packed) as (stream, problem):
             if problem != DAMAGED:
-                yield from _zip_entries(stream, allowance)
+                entries = _zip_entries if start.startswith(ZIP_SIGNATURES) else _seven_zip_entries
+                yield from entries(stream, allowance)
             _raise_for(problem)
     except DAMAGE as error:
         if isinstance(error, UnreadableFileError) or limits.is_machine_fault(error):
@@ -162,7 +158,13 @@ def _raise_for(problem: str) -> None:
         raise EOFError if problem == CUT_OFF else DamagedError
 
 
-def _zip_entries(stream: IO[bytes], allowance: Allowance) -> Iterator[_Entry]:
+def _seven_zip_entries(stream: IO[bytes], allowance: Allowance) -> Iterator[Entry]:
+    entries = seven_zip.entries(stream)
+    allowance.spend(len(entries), sum(entry.size_bytes for entry in entries))
+    yield from entries
+
+
+def _zip_entries(stream: IO[bytes], allowance: Allowance) -> Iterator[Entry]:
     with ExitStack() as stack:
         opener: Callable[[zipfile.ZipInfo], IO[bytes]]
         try:
@@ -186,16 +188,19 @@ def _zip_entries(stream: IO[bytes], allowance: Allowance) -> Iterator[_Entry]:
         # zipfile reads no more than these declared sizes.
         allowance.spend(len(files), sum(info.file_size for info in files))
         for info in sorted(files, key=lambda info: info.filename):
-            yield _Entry(info.filename, info.file_size, partial(opener, info), _zip_problem(info))
+            contents = partial(opener, info)
+            if info.compress_type == zip_deflate64.METHOD:
+                contents = partial(zip_deflate64.open_file, opener, info)
+            yield Entry(info.filename, info.file_size, contents, _zip_problem(info))
         _raise_for(problem)
 
 
 def _zip_problem(info: zipfile.ZipInfo) -> str:
     if info.flag_bits & 1:
-        return "it is locked with a password"
+        return LOCKED
     # With the other methods, zipfile puts no limit on how much it decompresses at once.
-    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return "this zip does not use Deflate, the usual method; upload its folder instead"
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zip_deflate64.METHOD):
+        return "this zip uses neither Deflate nor Deflate64; upload its folder instead"
     return LINK if stat.S_ISLNK(info.external_attr >> 16) else ""
 
 
@@ -215,7 +220,7 @@ class _StrictHeader(tarfile.TarInfo):
         return header
 
 
-def _tar_entries(packed: IO[bytes], allowance: Allowance) -> Iterator[_Entry]:
+def _tar_entries(packed: IO[bytes], allowance: Allowance) -> Iterator[Entry]:
     stream = decompressed(packed)
     with tarfile.open(fileobj=stream, mode="r:", tarinfo=_StrictHeader) as archive:
         # Read to the end before yielding anything, so that nothing is stored from an archive that
@@ -246,7 +251,7 @@ def _tar_entries(packed: IO[bytes], allowance: Allowance) -> Iterator[_Entry]:
                 refusal = f"it is {problem} inside its archive"
             allowance.spend(1, info.size)
             opener = cast(Callable[[], IO[bytes]], partial(archive.extractfile, info))
-            yield _Entry(info.name, info.size, opener, refusal)
+            yield Entry(info.name, info.size, opener, refusal)
         _raise_for(problem)
 
 

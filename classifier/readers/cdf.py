@@ -5,17 +5,23 @@ to one camera, so this reader turns the frames back.
 """
 
 import math
+import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from classifier.readers.cdf_records import Records
-from classifier.readers.compression import CHUNK_BYTES
+from classifier.common.arrays import Array
+from classifier.readers import cdf_hour
+from classifier.readers.cdf_records import UNCOMPRESSED, Records
+from classifier.readers.compression import decompressed
 from classifier.readers.dates import from_unix
+from classifier.readers.decoding import CHUNK_BYTES, as_stream, stored_chunks
 from classifier.readers.frame import RawFrame
 from classifier.readers.limits import DamagedError, UnreadableFileError, check_contents, check_size
 from classifier.readers.names import calgary_origin
@@ -28,15 +34,42 @@ BLOCK_BYTES = 8 << 20
 def decode(stream: IO[bytes], first: int) -> Iterator[RawFrame]:
     import cdflib  # slow to import
 
-    with tempfile.NamedTemporaryFile(suffix=".cdf") as copy:  # cdflib takes only paths
+    with ExitStack() as stack:
+        path = _path_of(stream) or _copy(stream, stack)  # cdflib takes only paths
+        if packed := _checked(path, stack).whole_file_gzip():  # cdflib would unpack it in memory
+            contents = decompressed(as_stream(partial(stored_chunks, stream, *packed)), layers=1)
+            path = _copy(contents, stack, start=SIGNATURES[0] + UNCOMPRESSED)
+            _checked(path, stack)
+        yield from _frames(cdflib.CDF(path), first, stack)
+
+
+def _path_of(stream: IO[bytes]) -> Path | None:
+    """Return the path of the very file that a stream reads, if it has one."""
+    with suppress(AttributeError, OSError, TypeError):
+        path = Path(stream.name)
+        if os.path.samestat(path.stat(), os.fstat(stream.fileno())):
+            check_contents(path.stat().st_size)
+            return path
+    return None
+
+
+def _copy(stream: IO[bytes], stack: ExitStack, start: bytes = b"") -> Path:
+    path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "hour.cdf")
+    with path.open("wb") as copy:
+        copy.write(start)
         while chunk := stream.read(CHUNK_BYTES):
             copy.write(chunk)
             check_contents(copy.tell())
-        Records(copy).check(b"thg_asf_")
-        yield from _frames(cdflib.CDF(Path(copy.name)), first)
+    return path
 
 
-def _frames(file: Any, first: int) -> Iterator[RawFrame]:
+def _checked(path: Path, stack: ExitStack) -> Records:
+    records = Records(stack.enter_context(path.open("rb")))
+    records.check(b"thg_asf_")
+    return records
+
+
+def _frames(file: Any, first: int, stack: ExitStack) -> Iterator[RawFrame]:
     names = file.cdf_info().zVariables
     name = next((name for name in names if re.fullmatch(r"thg_asf_[a-z]{4}", name)), None)
     if name is None:
@@ -54,8 +87,11 @@ def _frames(file: Any, first: int) -> Iterator[RawFrame]:
     # kept, because a saturated pixel has the same value.
     times_s = np.ravel(file.varget(f"{name}_time")).tolist()
     origin = calgary_origin(name[-4:], "themis")
+    frames: Iterable[Array]
     if len(sizes) == 3:  # from 2024 on there is one record, whose last axis is time
-        frames = iter(np.moveaxis(file.varget(name).reshape(sizes), -1, 0)[first:])
+        if records != 1:
+            raise DamagedError
+        frames = cdf_hour.frames(_checked(file.file, stack), file.cdf_info(), images, first)
     else:
         step = max(1, BLOCK_BYTES // record_bytes)
         blocks = (

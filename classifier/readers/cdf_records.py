@@ -15,6 +15,7 @@ from classifier.readers.limits import DamagedError, check_contents
 UNCOMPRESSED = b"\x00\x00\xff\xff"
 # The kinds of record, named by the format's own abbreviations.
 CDR, GDR, RVDR, ADR, VXR, VVR, ZVDR, CCR, CPR, CVVR = 1, 2, 3, 4, 6, 7, 8, 10, 11, 13
+GZIP = 5
 MAX_DIMENSIONS = 10
 COMPRESSED_FLAG = 0x4
 BYTES_BY_DATA_TYPE = {
@@ -30,6 +31,7 @@ class Records:
     def __init__(self, file: IO[bytes]) -> None:
         self.file, self.size_bytes = file, file.seek(0, os.SEEK_END)
         self.seen: set[int] = set()
+        self.first_blocks: dict[bytes, int] = {}
 
     def check(self, name_start: bytes) -> None:
         """Check the file's structure, and that of each variable whose name has this start."""
@@ -51,10 +53,24 @@ class Records:
         self._chain(self._number(gdr + 28), self._number(gdr + 48, 4), ADR)
         for vdr in self._chain(self._number(gdr + 20), self._number(gdr + 60, 4), ZVDR):
             self.file.seek(vdr + 84)
-            if self.file.read(len(name_start)) == name_start:
-                self._check_variable(vdr)
+            if (name := self.file.read(256).partition(b"\0")[0]).startswith(name_start):
+                self._check_variable(vdr, name)
 
-    def _check_variable(self, vdr: int) -> None:
+    def first_block(self, name: bytes) -> tuple[int, int, bool]:
+        """Return where a checked variable's first values start, their size, and if it is gzip."""
+        block = self.first_blocks[name]
+        if self._number(block + 8, 4) == VVR:
+            return block + 12, self._number(block) - 12, False
+        return block + 24, self._number(block + 16), True
+
+    def whole_file_gzip(self) -> tuple[int, int] | None:
+        """Return the start and size of a checked file's contents, if they are one gzip stream."""
+        self.file.seek(4)
+        if self.file.read(4) == UNCOMPRESSED or self._number(self._number(20) + 12, 4) != GZIP:
+            return None
+        return 40, self._number(8) - 32
+
+    def _check_variable(self, vdr: int, name: bytes) -> None:
         dimensions = self._number(vdr + 340, 4)
         _require(0 <= dimensions <= MAX_DIMENSIONS)
         sizes = [self._number(vdr + 344 + 4 * i, 4) for i in range(dimensions)]
@@ -68,6 +84,7 @@ class Records:
             _require(first >= stored if sparse else first == stored)
             _require(self._stored_bytes(block) == (last + 1 - first) * record_bytes % 2**32)
             stored = last + 1
+            self.first_blocks.setdefault(name, block)
         _require(bool(sparse) or self._number(vdr + 24, 4) < stored)
 
     def _blocks(self, vxr: int) -> Iterator[tuple[int, int, int]]:

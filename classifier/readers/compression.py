@@ -1,20 +1,22 @@
-"""Decompresses gzip and bzip2, which may wrap a file of any format."""
+"""Decompresses gzip, bzip2 and xz, which may wrap a file of any format."""
 
 import bz2
 import io
+import lzma
 import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import IO, cast
 
 from isal import igzip, isal_zlib  # twice as quick as zlib
 
+from classifier.readers.decoding import CHUNK_BYTES, as_stream, xz_chunks
 from classifier.readers.limits import check_contents
 
-DAMAGE = (OSError, EOFError, zlib.error, cast(type[Exception], isal_zlib.error))
-GZIP, BZIP2 = b"\x1f\x8b", b"BZh"
-CHUNK_BYTES = 1 << 20
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, cast(type[Exception], isal_zlib.error))
+WRAPPERS = GZIP, BZIP2, XZ = b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0"
 IN_MEMORY_BYTES = 32 << 20
 MAX_LAYERS = 2  # a .pgm.gz that was compressed again
 
@@ -38,6 +40,8 @@ def decompressed(stream: IO[bytes], layers: int = MAX_LAYERS) -> IO[bytes]:
             stream = cast(IO[bytes], igzip.GzipFile(fileobj=stream, mode="rb"))  # type: ignore[no-untyped-call]
         elif start.startswith(BZIP2):
             stream = bz2.BZ2File(stream)
+        elif start.startswith(XZ):
+            stream = as_stream(partial(xz_chunks, stream))
     return stream
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import IO, cast
 
-from classifier.readers.compression import CHUNK_BYTES
+from classifier.readers.decoding import CHUNK_BYTES
 from classifier.readers.limits import CUT_OFF, DAMAGED, check_contents
 
 FILE_HEADER = struct.Struct("<4s2xHH4xIIIHH")

@@ -1,9 +1,10 @@
 """Reads FITS, as DASC and general astronomy software write it."""
 
+import math
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC
 from fractions import Fraction
@@ -13,7 +14,9 @@ from typing import IO, Any
 import numpy as np
 
 from classifier.common.arrays import Array
-from classifier.readers.fits_time import DATE_KEYS, Zone, time_in, zone_of
+from classifier.readers.bayer import PATTERNS, demosaic
+from classifier.readers.fits_place import placed
+from classifier.readers.fits_time import DATE_KEYS, DAY_COUNT_KEYS, Zone, time_in, zone_of
 from classifier.readers.frame import Origin, RawFrame, identifier
 from classifier.readers.limits import DamagedError, UnreadableFileError, check_contents, check_size
 from classifier.readers.names import NameFacts, filter_in, filter_name
@@ -23,7 +26,8 @@ SIGNATURES = (b"SIMPLE  =",)
 EXTENSION_MARK = b"XTENSION"
 BLOCK_BYTES = 2880
 
-PLACE_KEYS = (("SITELAT", "SITELONG"), ("LAT-OBS", "LONG-OBS"), ("OBSLAT", "OBSLONG"))
+TIME_AXIS = re.compile(r"TIME|UTC?$|TAI|TT$|GPS|M?JD|FRAME", re.IGNORECASE)
+NO_MOSAIC = ("", "NONE", "MONO", "INVALID", "N/A", "0", "FALSE")
 
 Header = dict[str, Any]
 
@@ -53,29 +57,48 @@ def _frames(stream: IO[bytes], name: NameFacts) -> Iterator[RawFrame]:
             time, presumed = time.replace(tzinfo=UTC), zone is Zone.PRESUMED_UT
         kind = f"{header.get('IMAGETYP')} {header.get('IMGTYPE')}"
         dark = bool(re.search("dark|bias|flat", kind, re.IGNORECASE))
-        shape = unit.shape
-        if len(shape) > 3:
-            raise UnreadableFileError("this FITS file has more than three axes")
-        colour_axis = next((a for a in (0, -1) if len(shape) == 3 and shape[a] == 3), None)
-        check_size(*(shape[:2] if colour_axis == -1 else shape[-2:]))
-        check_contents(int(np.prod(shape, dtype=float)) * abs(header["BITPIX"]) // 8)
-        plane_count = shape[0] if len(shape) == 3 and colour_axis is None else 1
-        whole_planes = _stored_share(unit, size_bytes) * plane_count // 1
-        if not whole_planes:
-            raise EOFError
-        planes: Iterable[Array]
-        if colour_axis is not None:
-            planes = [np.moveaxis(unit.data, colour_axis, -1)]
-        elif len(shape) == 2:
-            planes = [unit.data]
-        else:
-            planes = (unit.section[plane] for plane in range(whole_planes))
-        for pixels in planes:
+        for pixels in _planes(unit, header, size_bytes):
+            pixels = _without_mosaic(pixels, header)
             yield RawFrame(pixels, time, origin, dark=dark, zone_presumed=presumed)
             time, presumed = None, False  # a cube's header dates only its first plane
         del unit.data
     if problem:
         raise problem
+
+
+def _planes(unit: Any, header: Header, size_bytes: int) -> Iterator[Array]:
+    """Yield a unit's whole frames. Axes of length one are ignored, and one of three is colour."""
+    shape = unit.shape
+    axes = [axis for axis, size in enumerate(shape) if size != 1]
+    axes = axes if len(axes) > 1 else [len(shape) - 2, len(shape) - 1]
+    timed = [a for a in axes if TIME_AXIS.match(str(header.get(f"CTYPE{len(shape) - a}", "")))]
+    possible = (axes[-3], axes[-1]) if len(axes) > 2 else ()
+    colour = next((axis for axis in possible if shape[axis] == 3 and axis not in timed), None)
+    *stacking, rows, columns = (axis for axis in axes if axis != colour)
+    if len(stacking) > 1:
+        raise UnreadableFileError("this FITS file has more axes than a series of pictures has")
+    check_size(shape[rows], shape[columns])
+    count = shape[stacking[0]] if stacking else 1
+    check_contents(math.prod(shape) * abs(header["BITPIX"]) // 8, count)
+    whole_count = _stored_share(unit, size_bytes) * count // 1
+    if not whole_count:
+        raise EOFError
+    for place in range(whole_count):
+        pixels = unit.section[(0,) * stacking[0] + (place,)] if stacking else unit.data
+        pixels = pixels.reshape([shape[axis] for axis in axes if axis not in stacking])
+        yield pixels if colour in (None, axes[-1]) else np.moveaxis(pixels, 0, -1)
+
+
+def _without_mosaic(pixels: Array, header: Header) -> Array:
+    names = [str(header.get(key, "")).strip().upper() for key in ("BAYERPAT", "COLORTYP")]
+    pattern = next((name for name in names if name in PATTERNS), names[0])
+    if pixels.ndim == 3 or pattern in NO_MOSAIC:
+        return pixels
+    rows, columns = (header.get(key, 0) for key in ("YBAYROFF", "XBAYROFF"))
+    rows, columns = (int(n) if isinstance(n, int | float) else 0 for n in (rows, columns))
+    if str(header.get("ROWORDER")).strip().upper() == "BOTTOM-UP":  # a pattern starts at the top
+        rows += len(pixels) - 1
+    return demosaic(pixels, pattern, rows % 2, columns % 2)
 
 
 def _units(stream: IO[bytes], size_bytes: int) -> tuple[list[Any], type[Exception] | None]:
@@ -118,7 +141,7 @@ def _pictures(units: list[Any]) -> list[tuple[Any, Header]]:
         pictures = [(u, _values(u.header)) for u in units if u.is_image and len(u.shape) > 1]
     if not pictures:
         raise UnreadableFileError("this FITS file holds no picture, or is cut off")
-    undated = {k: v for k, v in shared.items() if k not in (*DATE_KEYS, "MJD-OBS")}
+    undated = {k: v for k, v in shared.items() if k not in (*DATE_KEYS, "MJD-OBS", *DAY_COUNT_KEYS)}
     return [(u, (undated if i else shared) | own) for i, (u, own) in enumerate(pictures)]
 
 
@@ -138,15 +161,4 @@ def _origin(header: Header) -> Origin:
     text = str(header.get("FILTER", "")).strip()[:20]
     line = filter_name(text)
     line = line if re.fullmatch(r"\d{3}\.\d|OH", line) else filter_in(text.lower())
-    origin = Origin(filter=line, filter_note="" if line else text)
-    for keys in PLACE_KEYS:
-        origin = origin.at(*(_degrees(header.get(key)) for key in keys))
-    return origin
-
-
-def _degrees(value: object) -> object:
-    """Convert an angle such as `-22 42 11` to degrees. Return any other value unchanged."""
-    if parts := re.fullmatch(r"([-+]?)(\d+)[ :](\d+)[ :](\d+\.?\d*)", str(value).strip()):
-        size = int(parts[2]) + int(parts[3]) / 60 + float(parts[4]) / 3600
-        return -size if parts[1] == "-" else size
-    return value
+    return placed(Origin(filter=line, filter_note="" if line else text), header)

@@ -11,6 +11,11 @@ from classifier.readers.names import NameFacts
 DATE_KEYS = ("DATE-OBS", "DATE_OBS", "DATE-BEG", "OBSDATE")  # DATE is when the file was written
 UT_CLOCK_KEYS = ("UTSTART", "UT-START", "UTC", "UT")
 CLOCK_KEYS = ("OBSSTART", "TIME-OBS", "TIME_OBS", *UT_CLOCK_KEYS, "TIME")
+# Some programs fill these with only the day, so they count only where nothing else gives a time.
+DAY_COUNT_KEYS = ("MJD-BEG", "MJD_OBS", "MJD", "JD-OBS", "JD_OBS", "JD_UTC", "JD")
+JD_AT_MJD_ZERO = 2_400_000.5
+# The standard's form until 1999. It has no later years, and `10/03/24` may be another order.
+OLD_DATE = re.compile(r"^(\d\d)/(\d\d)/([5-9]\d)(?!\d)")
 MJD_ZERO = datetime(1858, 11, 17)
 UT_SCALES = ("UTC", "UT", "UT1", "GMT")
 AHEAD_OF_TAI_S = {"TAI": 0, "IAT": 0, "GPS": -19} | dict.fromkeys(("TT", "TDT", "TDB"), 32.184)
@@ -34,7 +39,8 @@ class Zone(Enum):
 def time_in(header: Header) -> datetime | None:
     """Return the exposure's start. It is naive unless the header states its zone."""
     written, from_mjd = _written_time(header, CLOCK_KEYS), _mjd_time(header)
-    time = written or from_mjd
+    counted = (_mjd_time(header, k) for k in DAY_COUNT_KEYS if isinstance(header.get(k), float))
+    time = written or from_mjd or next(filter(None, counted), None)
     if time is None or time.tzinfo:
         return time
     scale = _scale(header)
@@ -42,7 +48,7 @@ def time_in(header: Header) -> datetime | None:
         return _from_atomic_time(time, AHEAD_OF_TAI_S[scale])
     if scale:
         return time.replace(tzinfo=UTC) if scale in UT_SCALES else time
-    on_ut = any(_same_clock(time, other) for other in _ut_clocks(header, time))
+    on_ut = not written or any(_same_clock(time, other) for other in _ut_clocks(header, time))
     return time.replace(tzinfo=UTC) if on_ut else time
 
 
@@ -76,6 +82,7 @@ def _scale(header: Header) -> str:
 
 def _written_time(header: Header, clock_keys: tuple[str, ...]) -> datetime | None:
     day = next((str(header[key]).strip() for key in DATE_KEYS if header.get(key)), "")
+    day = OLD_DATE.sub(r"19\3-\2-\1", day)
     clocks = (str(header.get(key, "")).strip() for key in clock_keys)
     clock = next((text for text in clocks if re.match(r"\d\d?:\d\d", text)), "")
     stamp = day if ":" in day else f"{day}T{'0' * (clock[1:2] == ':')}{clock}"
@@ -85,9 +92,10 @@ def _written_time(header: Header, clock_keys: tuple[str, ...]) -> datetime | Non
         return None
 
 
-def _mjd_time(header: Header) -> datetime | None:
+def _mjd_time(header: Header, key: str = "MJD-OBS") -> datetime | None:
     try:
-        return MJD_ZERO + timedelta(milliseconds=round(float(header["MJD-OBS"]) * DAY_S * 1000))
+        days = float(header[key]) - (JD_AT_MJD_ZERO if key.startswith("JD") else 0)
+        return MJD_ZERO + timedelta(milliseconds=round(days * DAY_S * 1000))
     except (KeyError, ValueError, OverflowError):
         return None
 

@@ -59,6 +59,7 @@ class RawFrame:
     # True if the time is UT only because the FITS standard says so. A user's zone overrides it.
     zone_presumed: bool = False
     dated_by_folder: bool = False  # its name gave the time of day, and its folder the date
+    movie: bool = False  # only a person can say when it was taken
 
 
 def identifier(value: object) -> str:

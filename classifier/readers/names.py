@@ -27,7 +27,7 @@ MANGO_FILTERS = {"red": "630.0", "green": "557.7"}
 
 STRAY = re.compile(
     r"(^|/)(__MACOSX/.*|\.[^/]+|Thumbs\.db|README|LICENSE)$"
-    r"|\.(log(\.\d+)?(\.gz)?|txt|[ct]sv|md5?|json|xml|html?|ini|cfg|pdf|xlsx?|docx?|od[st]|mp4|avi)$",
+    r"|\.(log(\.\d+)?(\.gz)?|txt|[ct]sv|md5?|json|xml|html?|ini|cfg|pdf|xlsx?|docx?|od[st])$",
     re.IGNORECASE,
 )
 STRAY_REASON = "a system file, log or note, not a frame"

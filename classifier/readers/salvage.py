@@ -1,4 +1,4 @@
-"""Works out how much of a gzip or bzip2 file can be trusted, once reading it has failed.
+"""Works out how much of a gzip, bzip2 or xz file can be trusted, once reading it has failed.
 
 The checksum comes only at the end of a compressed stream, so nothing in a damaged stream can be
 trusted. A stream that was only cut off is correct up to the cut.
@@ -15,15 +15,16 @@ from typing import IO, Any
 from isal import igzip_lib
 
 from classifier.readers.compression import (
-    BZIP2,
-    CHUNK_BYTES,
     DAMAGE,
     GZIP,
     IN_MEMORY_BYTES,
+    WRAPPERS,
+    XZ,
     decompressed,
     first_bytes,
     spooled,
 )
+from classifier.readers.decoding import CHUNK_BYTES, decoded_chunks, skip_zeros, xz_codec
 from classifier.readers.limits import (
     CUT_OFF,
     DAMAGED,
@@ -34,6 +35,7 @@ from classifier.readers.limits import (
 )
 
 BZIP2_END_MARK = f"{0x177245385090:048b}"
+XZ_END_MARK = b"YZ"
 # A whole stream may end in this many zeros. More are padding, as a stopped download leaves.
 MAX_TRAILING_ZEROS = 9
 MAX_DEFLATE_RATIO = 1032
@@ -74,27 +76,29 @@ def salvage(
     inner_start = b""
     with suppress(*DAMAGE):
         inner_start = first_bytes(decompressed(packed, layers=1))
-    if inner_start and not inner_start.startswith((GZIP, BZIP2)):
+    if inner_start and not inner_start.startswith(WRAPPERS):
         return _salvage_layer(packed, copy, max_bytes)
     with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as middle:
         outer = _salvage_layer(packed, middle, max_bytes)
-        if not first_bytes(middle).startswith((GZIP, BZIP2)):
+        if not first_bytes(middle).startswith(WRAPPERS):
             return _salvage_layer(packed, copy, max_bytes)
         inner = _salvage_layer(middle, copy, max_bytes)
     return Salvage(inner.sound_bytes, outer.problem or inner.problem)
 
 
 def _salvage_layer(packed: IO[bytes], copy: IO[bytes] | None, max_bytes: int) -> Salvage:
-    is_gzip = first_bytes(packed).startswith(GZIP)
+    start = first_bytes(packed)
+    is_xz = start.startswith(XZ)
     size_bytes, without_zeros = packed.seek(0, os.SEEK_END), _size_without_zeros(packed)
-    end = min(size_bytes, without_zeros + MAX_TRAILING_ZEROS)
+    end = min(size_bytes, without_zeros + (0 if is_xz else MAX_TRAILING_ZEROS))
     place = given_bytes = sound_bytes = 0
     problem = ""
     try:
         while place < without_zeros:  # a file may hold several streams, end to end
             packed.seek(place)
-            codec = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP) if is_gzip else None
-            for chunk in _decoded_chunks(codec or bz2.BZ2Decompressor(), packed, end):
+            if is_xz:
+                skip_zeros(packed)
+            for chunk in decoded_chunks(_codec_for(start), packed, end):
                 given_bytes += len(chunk)
                 if given_bytes > max_bytes:
                     raise UnreadableFileError(FILE_TOO_LARGE)
@@ -103,7 +107,7 @@ def _salvage_layer(packed: IO[bytes], copy: IO[bytes] | None, max_bytes: int) ->
             place, sound_bytes = packed.tell(), given_bytes
     except EOFError:
         packed.seek(max(0, end - 12))
-        if _is_a_trailer(packed.read(min(end, 12)), is_gzip, given_bytes - sound_bytes):
+        if _is_a_trailer(packed.read(min(end, 12)), start, given_bytes - sound_bytes):
             problem = DAMAGED
         else:
             from_zeros = (end - without_zeros) * MAX_DEFLATE_RATIO if end < size_bytes else 0
@@ -118,20 +122,17 @@ def _salvage_layer(packed: IO[bytes], copy: IO[bytes] | None, max_bytes: int) ->
     return Salvage(sound_bytes, problem)
 
 
-def _decoded_chunks(codec: Any, packed: IO[bytes], end: int) -> Iterator[bytes]:
-    """Decompress one stream and stop just after it. Raise EOFError if it does not end by `end`."""
-    while not codec.eof:
-        data = packed.read(min(CHUNK_BYTES, end - packed.tell())) if codec.needs_input else b""
-        chunk = codec.decompress(data, CHUNK_BYTES)
-        if not (data or chunk or codec.eof) and packed.tell() >= end:
-            raise EOFError
-        yield chunk
-    packed.seek(-len(codec.unused_data), os.SEEK_CUR)
+def _codec_for(start: bytes) -> Any:
+    if start.startswith(GZIP):
+        return igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
+    return xz_codec() if start.startswith(XZ) else bz2.BZ2Decompressor()
 
 
-def _is_a_trailer(tail: bytes, is_gzip: bool, given_bytes: int) -> bool:
+def _is_a_trailer(tail: bytes, start: bytes, given_bytes: int) -> bool:
     """Return whether a file ends in its trailer, which means that it is damaged, not cut off."""
-    if not is_gzip:
+    if start.startswith(XZ):
+        return tail.endswith(XZ_END_MARK)
+    if not start.startswith(GZIP):
         return BZIP2_END_MARK in "".join(f"{byte:08b}" for byte in tail)
     stated_bytes = int.from_bytes(tail[-4:], "little")
     return abs(stated_bytes - given_bytes % 2**32) <= min(TRAILER_TOLERANCE_BYTES, given_bytes // 2)

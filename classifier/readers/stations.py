@@ -1,4 +1,9 @@
-"""The built-in list of the stations of THEMIS, REGO, DASC, Embrace and MANGO."""
+"""The built-in list of the stations of THEMIS, REGO, TREx, DASC, Embrace and MANGO.
+
+PINA and RABB are as asilib lists them. DASC's files state their own place, so five of its stations
+are listed only by their village: FYU and KAK as THEMIS and REGO give it, EAA and VEE at the
+airfields of those codes (from airportsdata), and TOO at Toolik Field Station.
+"""
 
 import csv
 from dataclasses import dataclass

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
+import av
 import h5py
 import imagecodecs
 import numpy as np
@@ -92,7 +93,7 @@ def trex(images, times):
     return hdf5({"data/images": images, "data/timestamp": stamps}, attributes)
 
 
-def themis_cdf(frames, times, time_last=False, kind="asf"):
+def themis_cdf(frames, times, time_last=False, kind="asf", compress=0, **file_options):
     """`frames` are in the PGM files' order. A CDF holds them turned by 180 degrees."""
     frames = [np.rot90(frame, 2) for frame in frames]
     times_s = np.array([time.timestamp() for time in times])
@@ -103,14 +104,34 @@ def themis_cdf(frames, times, time_last=False, kind="asf"):
     }
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "hour.cdf")
-        file = CDF(path, {"Majority": "row_major"})
+        file = CDF(path, {"Majority": "row_major", **file_options})
         for name, (data_type, values) in variables.items():
             shape = {"Num_Elements": 1, "Rec_Vary": True, "Dim_Sizes": list(values.shape[1:])}
             file.write_var(
-                {"Variable": name, "Data_Type": data_type, "Compress": 0, **shape}, var_data=values
+                {"Variable": name, "Data_Type": data_type, "Compress": compress, **shape},
+                var_data=values,
             )
         file.close()
         return path.read_bytes()
+
+
+def movie(frames, container="mp4", codec="libx264", layout="yuv420p", muxing=None, **options):
+    with tempfile.NamedTemporaryFile() as file:  # moving the index to the front needs a path
+        with av.open(file.name, "w", container, options=muxing) as output:
+            video = output.add_stream(codec, 10, {"g": "4", **options})
+            (video.height, video.width), video.pix_fmt = frames[0].shape[:2], layout
+            video.thread_count = 1
+            for pixels in frames:
+                kind = "rgb24" if pixels.ndim == 3 else "gray" + "16le" * (pixels.itemsize - 1)
+                output.mux(video.encode(av.VideoFrame.from_ndarray(pixels, kind)))
+            output.mux(video.encode())
+        return file.read()
+
+
+def gif(frames):
+    first, *later = map(Image.fromarray, frames)
+    first.save(buffer := io.BytesIO(), "GIF", save_all=True, append_images=later)
+    return buffer.getvalue()
 
 
 def zipped(files):

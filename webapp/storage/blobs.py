@@ -21,7 +21,7 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
-from classifier.readers.compression import CHUNK_BYTES
+from classifier.readers.decoding import CHUNK_BYTES
 
 PARTIAL_PREFIX = "partial-"
 PENDING = "pending"

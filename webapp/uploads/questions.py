@@ -67,7 +67,7 @@ class CameraForm(forms.Form):
     station = forms.SlugField(
         max_length=16,
         label="Station code",
-        help_text="Such as LYR. A known code needs no coordinates.",
+        help_text="Such as GILL. A known code needs no coordinates.",
     )
     station_name = forms.CharField(max_length=100, required=False, help_text="Optional.")
     latitude = LatitudeField(required=False)

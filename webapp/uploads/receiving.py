@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from classifier.readers import limits
 from classifier.readers.archives import Allowance
-from classifier.readers.compression import CHUNK_BYTES, IN_MEMORY_BYTES
+from classifier.readers.compression import IN_MEMORY_BYTES
+from classifier.readers.decoding import CHUNK_BYTES
 from webapp.accounts.models import User
 from webapp.archive.models import SourceFile
 from webapp.jobs import ledger

@@ -9,12 +9,13 @@ from django.db.models import prefetch_related_objects
 from classifier.nights.calendar import AmbiguousTimeError, to_utc
 from classifier.pipeline.contents import Contents
 from classifier.pipeline.dating import Dating
+from classifier.pipeline.timelapses import TIMELAPSE
 from classifier.pipeline.unpacking import Unpacked
 from classifier.readers import Origin
 from classifier.simulation import is_simulated
 from classifier.sky.ephemeris import sun_and_moon
 from webapp.archive.models import Camera, Frame, SourceFile
-from webapp.uploads import groups, unpacking
+from webapp.uploads import groups, movies, unpacking
 from webapp.uploads.cameras import (
     NotYoursError,
     answered_camera_id,
@@ -104,6 +105,8 @@ class Sorter:
     def _outcome(self, file: UploadedFile, contents: Contents) -> Outcome:
         if contents.by_product:
             return State.SET_ASIDE, contents.by_product
+        if movies.came_with_its_frames(file, contents):
+            return State.SET_ASIDE, TIMELAPSE
         if not contents.frames:
             return unpacking.unreadable(file.name, contents.problem)
         try:
@@ -141,6 +144,8 @@ class Sorter:
             held = self.first_frames.get(_identity(file.source, camera)) if file.source else None
             if held and not _agrees(held, camera, dating.start if clues.needs_start else None):
                 return State.DUPLICATE, f"it is in {held.night}; delete that night to add it anew"
+            if movies.repeats_frames(file, contents, dating, camera):
+                return State.SET_ASIDE, movies.ALREADY_THERE
         outcome = self._add_frames(file, contents, dating, camera)
         file.accepted = True
         return outcome

@@ -1,11 +1,13 @@
 import io
+import lzma
 import tarfile
 
 import h5py
 import pytest
 
 from classifier.readers import UnreadableFileError, read_frames
-from classifier.readers.archives import Allowance, members
+from classifier.readers.archives import Allowance, LimitError, members
+from tests.support.archives.make import FILES, FOLDER
 from tests.support.files import hdf5, sky, tarred, zipped
 
 
@@ -48,6 +50,44 @@ def test_a_cut_tar_gives_its_whole_files_and_then_says_so():
     assert next(found).stream.read() == b"1" * 600
     with pytest.raises(UnreadableFileError, match="cut off"):
         next(found)
+
+
+@pytest.mark.parametrize("name", ["solid.7z", "lzma.7z", "delta.7z", "deflate64.zip"])
+def test_what_7_zip_wrote_comes_back_within_the_limits(name):
+    data = (FOLDER / name).read_bytes()
+    assert listed(data) == {f"a/{path}": contents for path, contents in FILES.items()}
+    assert len(listed(zipped({"b": data}))) == len(FILES)
+    assert "two levels" in listed(zipped({"b": zipped({"c": data})}))["a/b/c"]
+    for allowance in (Allowance(files=5), Allowance(size_bytes=90_000)):
+        with pytest.raises(LimitError):
+            next(members("a", io.BytesIO(data), allowance))
+
+
+@pytest.mark.parametrize(("name", "reason"), [("locked.7z", "password"), ("ppmd.7z", "LZMA")])
+def test_a_7z_that_cannot_be_opened_says_why(name, reason):
+    assert reason in listed((FOLDER / name).read_bytes())["a/Céu/0.pgm"]
+
+
+def test_damage_to_one_file_of_a_7z_spares_the_others():
+    data = bytearray((FOLDER / "stored.7z").read_bytes())
+    data[4000] ^= 1
+    found = listed(data)
+    assert found["a/Céu/1.pgm"] == "it is damaged inside its archive"
+    assert all(found[f"a/Céu/{i}.pgm"] == FILES[f"Céu/{i}.pgm"] for i in (0, 2, 3))
+
+
+def test_every_stream_of_an_xz_is_read_and_a_damaged_one_is_named():
+    one, two = (lzma.compress(FILES[f"Céu/{i}.pgm"]) for i in range(2))
+    assert len(list(read_frames("a", io.BytesIO(one + bytes(8) + two + bytes(4))))) == 2
+    with pytest.raises(UnreadableFileError, match="damaged; the 1 whole frame"):
+        list(read_frames("a", io.BytesIO(one + b"?" + two[1:])))
+    assert len(listed(lzma.compress(tarred(FILES)))) == len(FILES)
+
+
+def test_an_xz_stops_at_the_limit_of_a_file(monkeypatch):
+    monkeypatch.setattr("classifier.readers.limits.MAX_FILE_BYTES", 1 << 20)
+    with pytest.raises(UnreadableFileError, match="over the limit"):
+        next(read_frames("a", io.BytesIO(lzma.compress(bytes(3 << 20), preset=0))))
 
 
 @pytest.mark.parametrize("how", ["link", "storage", "virtual"])

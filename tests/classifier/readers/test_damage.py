@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import lzma
 import struct
 import zipfile
 
@@ -83,12 +84,13 @@ PACKED = {
     "bz2": bz2.compress(MINUTE),
     "tgz": gzip.compress(tarred(FILES), mtime=0),
     "tar.bz2": bz2.compress(tarred(FILES)),
+    "xz": lzma.compress(MINUTE, preset=0),
     "zip": zipped(FILES),
     "zip in one pass": zipped_in_one_pass(FILES),
 }
 
 
-@pytest.mark.parametrize("kind", PACKED)
+@pytest.mark.parametrize("kind", [kind for kind in PACKED if kind != "xz"])  # see seeded_damage
 def test_a_flipped_bit_never_gives_a_wrong_frame_or_loses_one_unsaid(kind):
     data = PACKED[kind]
     right = contents(outcome(data)[0])
@@ -116,7 +118,7 @@ def test_flipped_bits_in_real_themis_minutes(reference):
 
 
 @pytest.mark.parametrize("padding", [0, 20_000])
-@pytest.mark.parametrize("kind", ["gz", "gz twice", "gz of each frame", "tgz"])
+@pytest.mark.parametrize("kind", ["gz", "gz twice", "gz of each frame", "tgz", "xz"])
 def test_a_cut_gzip_gives_its_whole_frames(kind, padding):
     data = PACKED[kind]
     frames, problem = outcome(data[: len(data) * 9 // 14] + bytes(padding))

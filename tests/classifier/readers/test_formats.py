@@ -1,8 +1,10 @@
 import bz2
 import gzip
 import io
+import lzma
 import struct
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,7 +14,19 @@ from PIL import ExifTags, Image
 
 from classifier.readers import FORMATS, UnreadableFileError, read_frames
 from classifier.readers.archives import Allowance, is_archive, members
-from tests.support.files import fits, hdf5, jpeg, pgm, png, tarred, themis_cdf, tiff, trex, zipped
+from tests.support.files import (
+    fits,
+    gif,
+    hdf5,
+    jpeg,
+    pgm,
+    png,
+    tarred,
+    themis_cdf,
+    tiff,
+    trex,
+    zipped,
+)
 
 RNG = np.random.default_rng(0)
 GREY = RNG.integers(0, 65536, (60, 80), dtype=np.uint16)
@@ -53,7 +67,10 @@ LOSSLESS = {
     "cdf": (themis_cdf([GREY], [START]), GREY),
     "cdf from 2024": (themis_cdf([GREY], [START], time_last=True), GREY),
 }
-FILES = {name: data for name, (data, _) in LOSSLESS.items()} | {"jpeg": jpeg(BYTES)}
+FILES = {name: data for name, (data, _) in LOSSLESS.items()} | {
+    "jpeg": jpeg(BYTES),
+    "gif": gif([BYTES]),
+}
 
 
 def read(data, name="frame"):
@@ -67,6 +84,7 @@ WRAPPERS = {
     "bare": bytes,
     "gzip": gzip.compress,
     "bzip2": bz2.compress,
+    "xz": partial(lzma.compress, preset=0),
     "zip": lambda data: zipped({"a": data}),
     "tar": lambda data: tarred({"a": data}),
     "all": lambda data: zipped({"b": bz2.compress(tarred({"a": gzip.compress(data)}))}),

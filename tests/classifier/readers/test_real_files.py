@@ -4,10 +4,14 @@ import csv
 import gzip
 from datetime import timedelta
 
+import h5py
 import numpy as np
 import pytest
-from pyucalgarysrs.data.read import _rego, _themis, _trex_nir, _trex_rgb
+from pyucalgarysrs.data.read import _rego, _themis, _trex_blue, _trex_nir, _trex_rgb
 
+from classifier.readers import read_frames
+from classifier.readers.names import parse_name
+from classifier.readers.stations import known_stations
 from tests.classifier.readers.test_formats import START, read
 from tests.support.files import pgm, trex
 
@@ -33,6 +37,31 @@ def test_dasc_filters_and_site_come_from_the_header(reference):
     origins = [read(path.read_bytes())[0].origin for path in paths]
     assert [origin.filter for origin in origins] == ["427.8", "557.7", "557.7", "630.0"]
     assert origins[0].place_deg == pytest.approx((65.126, -147.479))
+
+
+def test_raw_mango_headers_agree_with_the_names_and_the_built_in_places(reference):
+    paths = sorted(reference.glob("sky/mango-raw/*.hdf5"))
+    assert len(paths) > 20
+    for path in paths:
+        [frame], named = read(path.read_bytes()), parse_name(path.name)
+        with h5py.File(path) as file:
+            np.testing.assert_array_equal(frame.pixels, file["image"][()])
+        assert frame.origin == named.origin.at(*frame.origin.place_deg)
+        assert abs(frame.time - named.time) < timedelta(seconds=1)
+        station = known_stations()[frame.origin.station]
+        place_deg = station.latitude_deg, station.longitude_deg
+        assert frame.origin.place_deg == pytest.approx(place_deg, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "count", "shape"),
+    [("*fsmi*", 460, (600, 600, 3)), ("keo*", 247, (1320, 922, 3)), ("*.avi", 63, (512, 512, 3))],
+)
+def test_a_real_movie_ends_where_its_container_says(reference, pattern, count, shape):
+    [path] = reference.glob(f"movies/{pattern}")
+    with path.open("rb") as stream:
+        [last] = read_frames(path.name, stream, count - 1)
+    assert (last.pixels.shape, last.time) == (shape, None)
 
 
 def test_oath_has_sixteen_bits_of_green(reference):
@@ -61,6 +90,7 @@ def check_against(reader, path, flipped_axes):
     [
         (_themis, "aurora/themis-*/*0600*"),
         (_trex_nir, "formats/*nir*"),
+        (_trex_blue, "formats/trex-blue/*"),
         (_trex_rgb, "formats/*burst.png"),
     ],
 )
