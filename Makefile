@@ -28,9 +28,12 @@ QUICK_TESTS := $(addprefix tests/classifier/,readers nights sky bubbles/test_equ
 test-quick: $(INSTALLED)
 	$(PYTEST) -m "not real_frames" $(QUICK_TESTS) $(ARGS)
 
-# The site's tests again, on PostgreSQL, Redis and S3.
+# The site's tests that lean most on the database and the storage again, on PostgreSQL, Redis and S3.
+SCALED_OUT_TESTS ?= $(patsubst %,tests/webapp/test_%.py,archive browsing deletion exports jobs \
+	label_conflicts publishing rebuilding receiving redating sorting star_surveys strays)
+
 test-scaled-out: $(INSTALLED)
-	SCALED_OUT=1 $(PYTEST) tests/webapp --ignore tests/webapp/test_access.py $(ARGS)
+	SCALED_OUT=1 $(PYTEST) $(SCALED_OUT_TESTS) $(ARGS)
 
 # Loading the settings makes a home, and it should not be the user's.
 lint: export NIGHTGLOW_HOME := $(CURDIR)/build/lint-home

@@ -150,7 +150,7 @@ def _cloud(frame: RealFrame, geometry: Geometry) -> None:
     sightlines, frames = geometry.calibration.sightlines, []
     for time_s in (frame.time.timestamp() + 3 * step for step in range(12_000)):
         sightlines.shows_moon(frame.grey, time_s)
-        frames.append(StarFrame(time_s, -30, False, sightlines.starlight(frame.grey, time_s)))
+        frames.append(StarFrame(time_s, -30, -30, False, sightlines.starlight(frame.grey, time_s)))
     cloud_covers(frames, geometry)
 
 

@@ -14,11 +14,15 @@ DARK_BELOW_DEG = -12.0
 # Where aurora drowns the stars for no longer than this, and the cover is much the same on both
 # sides, it is carried across.
 BRIDGED_S, SAME_COVER = 20 * 60, 0.25
+# Moonlit thin cloud hides aurora but few stars, and a rescaled frame cannot show that they are
+# dimmed. Between these covers such a frame is left to its label.
+UNSURE_UNDER_THE_MOON = (0.1, 0.5)
 
 
 class StarFrame(NamedTuple):
     time_s: float
     sun_altitude_deg: float
+    moon_altitude_deg: float
     corrupt: bool
     starlight: Array | None
 
@@ -38,8 +42,10 @@ def cloud_covers(frames: Sequence[StarFrame], geometry: Geometry) -> list[float 
         return covers
     times_s = [frames[place].time_s for place in dark]
     measured = cloud_cover(stars.sightlines, stars.clear, times_s, np.stack([*dark.values()]))
+    low, high = UNSURE_UNDER_THE_MOON
     for place, cover in zip(dark, _bridged(np.array(times_s), measured).tolist(), strict=True):
-        covers[place] = None if np.isnan(cover) else round(cover, 2)
+        unsure = stars.clear.rescaled and frames[place].moon_altitude_deg > 0 and low < cover < high
+        covers[place] = None if unsure or np.isnan(cover) else round(cover, 2)
     return covers
 
 

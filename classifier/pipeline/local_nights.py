@@ -37,7 +37,8 @@ def skies_of(
         (verdict, looks), heavens = results[frame], frame.sun_and_moon
         assert heavens
         time_s = frame.time.timestamp()
-        starry.append(StarFrame(time_s, heavens.sun_altitude_deg, bool(fault), looks.starlight))
+        altitudes_deg = heavens.sun_altitude_deg, heavens.moon_altitude_deg
+        starry.append(StarFrame(time_s, *altitudes_deg, bool(fault), looks.starlight))
         state = bool(fault), heavens, None, looks.shows_moon
         classified.append(ClassifiedFrame(frame.time, verdict.label, *state))
     covers = cloud_covers(starry, geometry)

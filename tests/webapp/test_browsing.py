@@ -158,7 +158,7 @@ def test_a_stations_cameras_count_their_overlap_once(client, alice):
     for imager, minutes in (("themis19", (0, 1, 2)), ("rego-652", (1, 2, 3))):
         ingest(
             alice,
-            {f"20140110_060{minute}_gill_{imager}_full.png": png(sky()) for minute in minutes},
+            {f"20140110_060{i}_gill_{imager}_full.png": png(sky() + i) for i in minutes},
         )
     client.force_login(alice)
     label(client, Frame.objects.all(), "arc")

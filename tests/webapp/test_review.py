@@ -79,8 +79,8 @@ def test_a_label_survives_reprocessing_and_a_better_copy(as_alice, alice):
 
 def test_labels_follow_a_night_to_larger_copies(as_alice, alice, frames):
     label(as_alice, frames, "empty")
-    large = tiff(sky("event").repeat(2, 0).repeat(2, 1))
-    ingest(alice, dict.fromkeys(embrace_night(["event"] * 8), large))
+    large = sky("event").repeat(2, 0).repeat(2, 1)
+    ingest(alice, {name: tiff(large + i) for i, name in enumerate(embrace_night(["event"] * 8))})
     assert (Night.objects.get().width_px, numbers()) == (256, (0, 8))
 
 

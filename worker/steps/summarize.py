@@ -91,14 +91,18 @@ def _verdicts(
     night: Night, arrays: Mapping[str, Mapping[int, Array]]
 ) -> dict[int, PredictedColumns]:
     frames, task = night.sky_frames().exclude(reel=None), night.camera.task
-    stored = list(frames.values_list("pk", "time", "sun_altitude_deg", "fault"))
+    stored = list(
+        frames.values_list("pk", "time", "sun_altitude_deg", "moon_altitude_deg", "fault")
+    )
     # A summary that was queued before an upgrade meets reels that have no conditions yet.
     examined = [pk for pk, *_ in stored if pk in arrays["condition"]]
     faults = {pk: fault for pk, *_, fault in stored}
     faults |= zip(examined, night_faults([arrays["condition"][pk] for pk in examined]), strict=True)
     starry = [
-        StarFrame(time.timestamp(), sun_deg, bool(faults[pk]), arrays["starlight"].get(pk))
-        for pk, time, sun_deg, _ in stored
+        StarFrame(
+            time.timestamp(), sun_deg, moon_deg, bool(faults[pk]), arrays["starlight"].get(pk)
+        )
+        for pk, time, sun_deg, moon_deg, _ in stored
     ]
     covers = dict(zip(faults, cloud_covers(starry, night.geometry), strict=True))
     rows = Prediction.objects.filter(frame__in=frames, model=night.model_id).values_list(

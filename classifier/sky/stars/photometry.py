@@ -65,7 +65,8 @@ class Sightlines:
             for px in (point.imag, point.real)
         )
         patch, step = grey[rows, columns], max(1, len(grey) // 64)
-        levels = np.sort(grey[::step, ::step], axis=None)
+        few = grey[::step, ::step]  # of the disc alone, since a caption may be brighter still
+        levels = np.sort(few[self.lens.disc.scaled(1 / step).mask(*few.shape)])
         bright = max(
             levels[-len(levels) // 200], np.nextafter(levels[len(levels) * 2 // 3], np.inf)
         )

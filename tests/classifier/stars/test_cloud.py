@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+import classifier
 from benchmarks.star_frames import real_frames
 from classifier.aurora.task import AURORA
 from classifier.pipeline.cloud import StarFrame, cloud_covers
@@ -27,7 +28,9 @@ def geometry_from(sample, place_deg):
 def covers(geometry, frames, sun_deg=-30):
     light = geometry.calibration.sightlines.starlight
     times_s = [(time.timestamp(), grey.astype(np.float32)) for time, grey in frames]
-    return cloud_covers([StarFrame(s, sun_deg, False, light(g, s)) for s, g in times_s], geometry)
+    return cloud_covers(
+        [StarFrame(s, sun_deg, -30, False, light(g, s)) for s, g in times_s], geometry
+    )
 
 
 @pytest.fixture(scope="module")
@@ -112,3 +115,11 @@ def test_aurora_does_not_make_a_moonlit_frame_usable():
     assert skies(("arc", {"shows_moon": True}), ("arc", {})) == ["moon", "usable"]
     assert skies(("no-aurora", {}), ("arc", {})) == ["usable"] * 2
     assert skies(("moon", {}), ("moon", {"human_label": "arc"})) == ["moon", "usable"]
+
+
+def test_moonlit_thin_cloud_in_jpeg_frames_is_not_quiet_time(reference):
+    """Aurora shows through the cloud on this night, and the model calls most of it cloudy."""
+    paths = sorted(reference.glob("aurora/poker-flat-moonlit/*2017-12-0[12]*"))
+    place = {"latitude": 65.126, "longitude": -147.479, "clock_zone": "America/Anchorage"}
+    _, night = classifier.analyze(paths, **place)
+    assert night.usable_hours < 0.3
