@@ -72,7 +72,6 @@ class FrameOut(Schema):
     time_utc: datetime = Field(alias="time")
     covered_s: float = Field(description="0 for a sample, and while the clock is in doubt.")
     sky: str
-    cloud_cover: float | None = Field(description="From 0 to 1, if the stars could say.")
     fault: str = Field(description="Why it is corrupt. Empty if it is not.")
     label: str
     reviewed: bool
