@@ -73,7 +73,7 @@ def examine(grey: Array, disc: Disc) -> Array:
         fault = Fault.FLAT
     elif _likeness(means) < MIN_LIKENESS:
         fault = Fault.NOISE
-    elif _is_partly_random(sky, grey.take(places[inside] + 1), float(sample.min())):
+    elif _is_partly_random(grey, places[inside], float(sample.min())):
         fault = Fault.RANDOM
     seam = _seam(grey, disc, float(ordered[-BLOCKS] - dark))
     found = fault.encode(), *seam, zlib.crc32(sky.data), levels
@@ -117,15 +117,25 @@ def _likeness(means: Array) -> float:
     return float(min(across, down) / (np.mean(ranks**2) or 1))
 
 
-def _is_partly_random(sky: Array, beside: Array, black: float) -> bool:
+def _is_partly_random(grey: Array, places: Array, black: float) -> bool:
+    """Random values are rough both across and down. The rays of an aurora are smooth one way."""
+    sky = grey.take(places)
+    across = _rough_blocks(sky, grey.take(places + 1), black)
+    if across.sum() < MIN_RANDOM_BLOCKS:
+        return False
+    down = _rough_blocks(sky, grey.take(places + grey.shape[1], mode="clip"), black)
+    return bool((across & down).sum() >= MIN_RANDOM_BLOCKS)
+
+
+def _rough_blocks(sky: Array, beside: Array, black: float) -> Array:
     steps = np.sort(np.abs(sky - beside))
     roughness = steps[:, steps.shape[1] // 2]
     # Where a dark picture is clipped or compressed flat, the smallest step stands in for its noise.
     quiet = np.sort(roughness)[len(roughness) // 10] or steps[steps > 0].min(initial=np.inf)
     # Photon noise is also high in bright aurora, but is a small share of that brightness.
-    random = (roughness > RANDOM_ROUGHNESS * quiet) & (roughness > 0.25 * (sky.mean(1) - black))
-    random &= np.abs((sky - beside).sum(1)) < 0.4 * steps.sum(1)  # a steep edge slopes one way
-    return bool(random.sum() >= MIN_RANDOM_BLOCKS)
+    rough: Array = roughness > np.maximum(RANDOM_ROUGHNESS * quiet, 0.25 * (sky.mean(1) - black))
+    rough &= np.abs((sky - beside).sum(1)) < 0.4 * steps.sum(1)  # a steep edge slopes one way
+    return rough
 
 
 def _seam(grey: Array, disc: Disc, sky_counts: float) -> tuple[int, bool]:

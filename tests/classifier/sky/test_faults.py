@@ -59,6 +59,13 @@ def test_a_frozen_camera_keeps_its_first_frame_even_if_its_clock_runs():
     assert faults([*frames, sky() + 1]) == ["", "frozen", "frozen", ""]
 
 
+def test_the_fine_rays_of_an_aurora_are_not_random_values():
+    rows, columns = np.indices((128, 128))
+    curtain = np.exp(-(((rows - 64) / 12) ** 2)) * RNG.uniform(0, 200, 128)
+    pixels = (15 + curtain) * (np.hypot(rows - 64, columns - 64) < 60)
+    assert faults([pixels.astype(np.uint8)]) == [""]
+
+
 def test_a_bar_across_every_frame_is_no_tear():
     assert not any(faults([below(105, 0) + step for step in range(4)]))
 
