@@ -13,12 +13,13 @@ from statistics import median_low
 from classifier.readers.dates import UNIX_TIME, Stamp
 from classifier.readers.file_tags import FileTags, has_tags
 from classifier.readers.folder_dates import stamp_in
-from classifier.readers.names import plain_stem, scheme_of
+from classifier.readers.names import filter_in, plain_stem, scheme_of
 
 NUMBER = re.compile(r"(?<!\d)\d{3,6}(?!\d)")
 # One position in a family of names: the name with its digits removed, and the number's index.
 Slot = tuple[str, int]
-UNIX_PLACE = -1
+UNIX_PLACE, CLOCK_PLACE = -1, -2
+LONE_DIGITS = re.compile(r"(?<![a-z\d])\d+")  # not the 2 of `cam2`
 DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
 # The chance that this many random counters are all possible times of day is under 1 in 100.
 ENOUGH_TIMES = 10
@@ -42,6 +43,7 @@ class Counters:
         widths: dict[Slot, int] = {}
         by_folder: set[Slot] = set()
         unix_times: dict[str, Counter[str]] = defaultdict(Counter)
+        files_a_second: Counter[tuple[str, str, datetime]] = Counter()
         self.tags = FileTags()
         # For each pattern of names that their folders date: one of the names, and all their times.
         self.folder_times: dict[str, tuple[str, list[datetime]]] = {}
@@ -58,6 +60,9 @@ class Counters:
             if stamp and stamp.by_folder:
                 _, own_times = self.folder_times.setdefault(_pattern(stem), (name, []))
                 own_times.append(next(iter(stamp.time_by_order.values())).replace(tzinfo=None))
+                second = own_times[-1].replace(microsecond=0)
+                series = f"{folder}/{LONE_DIGITS.sub('0', stem)} {filter_in(stem)}"
+                files_a_second[_pattern(stem), series, second] += 1
             if digits := _unix_digits(stem, stamp):
                 unix_times[_pattern(stem)][digits] += 1
             for slot, number in _numbers(stem):
@@ -85,6 +90,9 @@ class Counters:
                 self.no_clocks.add(slot)
             elif 0 < max(values[slot]) < 100:
                 self.doubtful.add(slot)
+        for (pattern, *_), files in files_a_second.items():
+            if files > MAX_FILES_A_SECOND:
+                self.no_clocks.add((pattern, CLOCK_PLACE))
         for pattern, own in unix_times.items():
             if max(own.values()) > MAX_FILES_A_SECOND:
                 self.no_clocks.add((pattern, UNIX_PLACE))
@@ -111,6 +119,8 @@ class Counters:
             return slot in self.no_clocks or (slot in self.doubtful and not keep_doubtful)
 
         if stamp and _unix_digits(stem, stamp) and is_no_time((_pattern(stem), UNIX_PLACE)):
+            yield stamp.span
+        if stamp and stamp.by_folder and is_no_time((_pattern(stem), CLOCK_PLACE)):
             yield stamp.span
         start, end = stamp.span if stamp else (0, 0)
         for slot, number in _numbers(stem):

@@ -136,12 +136,20 @@ def test_dates_in_folders_and_unix_times(name, time):
         [f"2024-06-05/{n:06}.png" for n in range(100, 900, 10)],
         [f"2024-06-05/DSC_{n:04}.png" for n in range(1, 200)],
         [f"2024-06-05/exp_1200_{n:06}.png" for n in range(1, 200)],
+        [f"2023-06-05/sky_230605_{n:04}.png" for n in range(1, 40)],
+        [f"2024-06-05/22-15-00_{n}.png" for n in range(1, 40)],
+        [f"2024-06-05/{n:09}.png" for n in range(1, 40)],
         [f"1717629000_{n:04}.png" for n in range(1, 9)],
     ],
     ids=lambda names: names[0],
 )
 def test_a_counter_in_a_dated_folder_or_after_a_sessions_start_is_no_time(names):
     assert {facts.time for facts in facts_of(names)} == {None}
+
+
+def test_several_filters_or_cameras_may_share_a_time_in_a_dated_folder():
+    kinds = ["4278", "5577", "5893", "6300", "7774", *(f"cam{n}" for n in range(5))]
+    assert all(facts.time for facts in facts_of([f"2024-06-05/231000_{k}.png" for k in kinds]))
 
 
 def test_one_unix_time_that_is_no_short_date_vouches_for_the_others():
