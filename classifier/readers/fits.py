@@ -16,7 +16,14 @@ import numpy as np
 from classifier.common.arrays import Array
 from classifier.readers.bayer import PATTERNS, demosaic
 from classifier.readers.fits_place import placed
-from classifier.readers.fits_time import DATE_KEYS, DAY_COUNT_KEYS, Zone, time_in, zone_of
+from classifier.readers.fits_time import (
+    DATE_KEYS,
+    DAY_COUNT_KEYS,
+    Zone,
+    time_in,
+    without_bare_days,
+    zone_of,
+)
 from classifier.readers.frame import Origin, RawFrame, identifier
 from classifier.readers.limits import DamagedError, UnreadableFileError, check_contents, check_size
 from classifier.readers.names import NameFacts, filter_in, filter_name
@@ -48,6 +55,8 @@ def _frames(stream: IO[bytes], name: NameFacts) -> Iterator[RawFrame]:
     size_bytes = stream.seek(0, os.SEEK_END)
     units, problem = _units(stream, size_bytes)
     for place, (unit, header) in enumerate(_pictures(units)):
+        if not place and (name.any_time or name.dated_by_folder):
+            header = without_bare_days(header)
         time, origin, presumed = time_in(header), _origin(header), False
         if not place:
             zone = zone_of(header, name, bool(origin.network or name.origin.network))

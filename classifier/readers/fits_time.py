@@ -52,6 +52,15 @@ def time_in(header: Header) -> datetime | None:
     return time.replace(tzinfo=UTC) if on_ut else time
 
 
+def without_bare_days(header: Header) -> dict[str, Any]:
+    """Leave out the counts of days that hold no time of day, which a file's name may then give."""
+    return {
+        key: value
+        for key, value in header.items()
+        if not (key in DAY_COUNT_KEYS and isinstance(value, float) and value % 0.5 == 0)
+    }
+
+
 def zone_of(header: Header, name: NameFacts, from_a_network: bool) -> Zone:
     """Judge a file's zone from its first picture's header and from its name."""
     time = time_in(header)

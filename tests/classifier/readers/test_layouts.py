@@ -43,6 +43,12 @@ def test_a_fits_time(header, year):
     assert frame.time == (year and datetime(year, 3, 10, 6, tzinfo=UTC))
 
 
+@pytest.mark.parametrize("header", [{"JD": 2460379.5}, {"MJD": 60379.0}, {"MJD": 0.0}])
+def test_a_bare_day_in_a_header_does_not_hide_the_time_in_the_name(header):
+    [frame] = read_frames("sky_20240310_060000Z.fits", io.BytesIO(fits(GREY, **header)))
+    assert frame.time == datetime(2024, 3, 10, 6, tzinfo=UTC)
+
+
 THREE = np.stack(SERIES[:3])
 RGB = np.moveaxis(THREE, 0, -1)
 
