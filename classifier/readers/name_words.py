@@ -28,7 +28,8 @@ NO_DARK_BEFORE = re.compile(r"sky|skies|sub(tr\w*)?|corr\w*|removed|applied|cali
 # Any other long word makes `dark` part of a name, as in Dark Peak.
 DARK_KINDS = re.compile(
     r"(frame|image|exposure|capture|picture|master|stack|test|camera|allsky|median|mean|average"
-    r"|calib|calibration|noise|long|short|night|gain|temp|fits|tiff|jpeg|themis|full)s?"
+    r"|calib|calibration|noise|long|short|night|gain|temp|fits|tiff|jpeg|themis|full"
+    r"|shutter|closed|covered|capped|binned|redline|greenline)s?"
 )
 
 THUMBNAIL = re.compile(

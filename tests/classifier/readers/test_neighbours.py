@@ -88,7 +88,7 @@ def test_a_copy_is_named_like_its_original(stem, copy):
             for name in (
                 *("dark_{}", "sky_{}_dark", "dark_ccd1_16bit_10s_{}", "Dark Frame {}"),
                 *("masterdark_{}", "dark_image-{}", "dark_gain100_{}", "Dark Peak {} dark"),
-                "O6_CA_{}_dark_shutter",
+                *("O6_CA_{}_dark_shutter", "dark_shutter_{}", "dark_closed_{}", "dark_redline_{}"),
             )
         ),
     ],
