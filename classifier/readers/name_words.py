@@ -29,8 +29,9 @@ NO_DARK_BEFORE = re.compile(r"sky|skies|sub(tr\w*)?|corr\w*|removed|applied|cali
 DARK_KINDS = re.compile(
     r"(frame|image|exposure|capture|picture|master|stack|test|camera|allsky|median|mean|average"
     r"|calib|calibration|noise|long|short|night|gain|temp|fits|tiff|jpeg|themis|full"
-    r"|shutter|closed|covered|capped|binned|redline|greenline)s?"
+    r"|shutter|closed|covered|capped|binned|cold|cooled|warm|(red|green|blue)(line)?)s?"
 )
+SHORT_PLACE_WORD = re.compile(r"bay|run|sea|fen|tor|den|cay|bog|gap|mtn?")
 
 THUMBNAIL = re.compile(
     r"(^|/)[._]?(thumb(nail)?s?|@eadir)(\.(zip|tar|tgz|7z)[.a-z0-9]*)?/"
@@ -41,7 +42,7 @@ PICTURE = re.compile(r"\.(jpe?g|png|tiff?|webp|bmp)$")
 SUMMARIES = {
     "a keogram": "keogram",
     "a picture of star trails": "star[-_ ]?trail",
-    "a panorama": "panorama",
+    "a panorama": r"panorama(?![-_ ](ridge|peak|point|hill|mountain|observatory|station))",
 }
 
 
@@ -64,7 +65,8 @@ def is_dark(path: str, of_a_network: bool) -> bool:
         return True
     for word in DARK_WORD.finditer(path.rpartition("/")[2]):
         before, after = word["before"], word["after"]
-        is_name = len(after) > 3 and not (word["numbered"] or DARK_KINDS.fullmatch(after))
+        is_word = len(after) > 3 or SHORT_PLACE_WORD.fullmatch(after)
+        is_name = is_word and not (word["numbered"] or DARK_KINDS.fullmatch(after))
         denied = NO_DARK_AFTER.fullmatch(before) or NO_DARK_BEFORE.fullmatch(after)
         if not (denied or (is_name and not of_a_network)):
             return True

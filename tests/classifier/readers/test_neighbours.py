@@ -81,6 +81,7 @@ def test_a_copy_is_named_like_its_original(stem, copy):
                 *("sky_{}_dark_subtracted", "sky_{}_no_dark", "Dark Peak {}", "dark_hollow_{}"),
                 *("sky_{}_dark-corrected", "sky_{}_dark_frame_removed", "sky_minus_dark_{}"),
                 *("O6_CA_{}_dark_sub", "Dark Peak/sky_{}", "sky_{}_dark_flat_corrected"),
+                *("Dark Run {}", "dark_bay_{}"),
             )
         ),
         *(
@@ -89,6 +90,7 @@ def test_a_copy_is_named_like_its_original(stem, copy):
                 *("dark_{}", "sky_{}_dark", "dark_ccd1_16bit_10s_{}", "Dark Frame {}"),
                 *("masterdark_{}", "dark_image-{}", "dark_gain100_{}", "Dark Peak {} dark"),
                 *("O6_CA_{}_dark_shutter", "dark_shutter_{}", "dark_closed_{}", "dark_redline_{}"),
+                *("dark_cold_{}", "dark_green_{}"),
             )
         ),
     ],
