@@ -158,7 +158,17 @@ def _seam(grey: Array, disc: Disc, sky_counts: float) -> tuple[int, bool]:
     rounding = min(3, np.ptp(strip) / 10)  # compression leaves steps of a count or two
     least = max(SEAM_TIMES * others, MIN_SEAM_SHARE * sky_counts, rounding)
     is_seam = min(steps[row], lasting) > least
-    return top + row, bool(is_seam)
+    return top + row, bool(is_seam) and not _is_edge_of_a_box(strip, row, least, rounding)
+
+
+def _is_edge_of_a_box(strip: Array, row: int, least_step: float, rounding: float) -> bool:
+    """A caption's box has one shade, as lost rows do. Unlike them, it has sky beside it."""
+    stepping = np.abs(strip[row + 1] - strip[row]) > least_step
+    for side in strip[row : row + 2]:
+        in_shade = np.abs(side - np.median(side[stepping])) <= rounding
+        if in_shade[stepping].mean() >= 0.8 and in_shade.mean() < 0.85:
+            return True
+    return False
 
 
 def _shifted(levels: Array, sound: Array) -> Array:

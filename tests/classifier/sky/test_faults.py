@@ -66,6 +66,12 @@ def test_the_fine_rays_of_an_aurora_are_not_random_values():
     assert faults([pixels.astype(np.uint8)]) == [""]
 
 
+def test_a_caption_box_is_no_tear_even_if_it_shows_in_only_some_frames():
+    boxed = sky().copy()
+    boxed[95:, :75] = 0
+    assert not any(faults([sky() + 1, boxed, sky() + 2, sky() + 3]))
+
+
 def test_a_bar_across_every_frame_is_no_tear():
     assert not any(faults([below(105, 0) + step for step in range(4)]))
 
