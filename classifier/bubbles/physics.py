@@ -1,6 +1,6 @@
 """How fast an event's bubbles drift, and how deep and wide they are."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -25,7 +25,7 @@ METHOD_ERROR = 0.03
 ERROR_PER_LENS_DEG = 0.035
 BACKGROUND_DEGREE = 4
 MIN_CORNER_PX = 12
-MAX_CORNER_SPREAD = 0.15  # as a share of the sky's light
+MAX_CORNER_SPREAD, MAX_DARK_FRAME_SPREAD = 0.15, 0.05  # as shares of the sky's light
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,17 @@ def measure(
     height_km: float,
     horizon_cut_deg: float = 0,
     lens_error_deg: float = 0,
+    dark_frames: Sequence[Array] = (),
 ) -> Physics:
     """Measure an event's drift, depth and width from (Unix time, pixels) pairs in any order."""
     layer = LayerMap(lens, height_km, horizon_cut_deg=horizon_cut_deg)
     depletions, dark_is_known = {}, True
     for time_s, pixels in frames:
         grey = to_grey(pixels)
-        dark = _dark_level(grey, lens)
+        if (dark := _corner_level(grey, lens)) is None:
+            dark = _dark_frame_level(
+                grey, lens, [d for d in dark_frames if d.dtype == pixels.dtype]
+            )
         dark_is_known &= dark is not None
         # Drift and width need only the shapes, so for them a guess at the dark level will do.
         guess = grey.min() - np.ptp(np.percentile(grey, [1, 99])) / 2
@@ -91,7 +95,7 @@ def _error(speeds: Array, lens_error_deg: float) -> float | None:
     return float(np.hypot(scatter, systematic * speeds.mean()))
 
 
-def _dark_level(grey: Array, lens: Lens) -> float | None:
+def _corner_level(grey: Array, lens: Lens) -> float | None:
     """Return the level of the corners, or None if they are not an even dark beyond the sky."""
     corners = grey[~lens.disc.inner(1.1).mask(*grey.shape)]
     if corners.size < MIN_CORNER_PX:
@@ -99,6 +103,17 @@ def _dark_level(grey: Array, lens: Lens) -> float | None:
     low, dark, high = np.percentile(corners, [20, 50, 70]).tolist()
     sky = np.median(grey[lens.disc.inner(0.8).mask(*grey.shape)])
     return dark if high - low < MAX_CORNER_SPREAD * (sky - dark) else None
+
+
+def _dark_frame_level(grey: Array, lens: Lens, dark_frames: list[Array]) -> float | None:
+    """Return the level of the dark frames, or None unless they agree and are below the sky's."""
+    if not dark_frames:
+        return None
+    in_sky = lens.disc.inner(0.8).mask(*grey.shape)
+    levels = [np.median(to_grey(pixels)[in_sky]) for pixels in dark_frames]
+    faintest, sky = np.percentile(grey[in_sky], [1, 50])
+    agree = np.ptp(levels) <= MAX_DARK_FRAME_SPREAD * (sky - max(levels))
+    return float(np.median(levels)) if agree and max(levels) < faintest else None
 
 
 def _depletion(counts: Array, layer: LayerMap) -> Array:

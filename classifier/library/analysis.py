@@ -28,11 +28,12 @@ from classifier.pipeline.count import (
     measure,
     noon_window,
 )
+from classifier.pipeline.darks import darks_for
 from classifier.pipeline.geometry import Geometry, Optics
 from classifier.pipeline.local_files import unpacked_files
 from classifier.pipeline.local_nights import Results, Skies, skies_of
 from classifier.pipeline.pixels import with_pixels
-from classifier.pipeline.scan import ScannedFrame, ScannedNight, scan
+from classifier.pipeline.scan import ScannedFile, ScannedFrame, ScannedNight, scan
 from classifier.pipeline.survey import size_of, survey_nights
 from classifier.simulation import is_simulated
 from classifier.sky.lens import Lens
@@ -134,12 +135,12 @@ def analyze(
             optics = replace(optics, skymap=_skymap_lens(Path(skymap).expanduser(), frames))
         leftovers.warn()
         opened = cache(open_model)
+        darks = [file for file in files if file.contents.dark and file.whole]
         for own_task, scanned in cameras:
             rules = _rules(own_task, thresholds or {})
             own_model, sha256 = opened(own_task, None if model is None else Path(model))
-            camera = _Camera(
-                own_task, rules, emission_height_km or own_task.layer_height_km, sha256
-            )
+            height_km = emission_height_km or own_task.layer_height_km
+            camera = _Camera(own_task, rules, height_km, sha256, darks)
             nights += camera.analyze(scanned, own_model, optics, bar)
     warn_of_doubts(nights)
     return nights
@@ -165,6 +166,7 @@ class _Camera:
     thresholds: Thresholds
     emission_height_km: float
     model_sha256: str
+    darks: list[ScannedFile]
 
     def analyze(
         self, nights: list[ScannedNight], model: Model, optics: Optics, bar: Any
@@ -206,6 +208,12 @@ class _Camera:
             chosen = with_pixels(frames[place] for place in places)
             return ((frame.time, pixels) for frame, pixels in chosen)
 
+        def darks_at(place: int) -> list[Array]:
+            file, darks = frames[place].source, ((d.name, d.contents.clues, d) for d in self.darks)
+            chosen = darks_for(file.name, file.contents.clues, frames[place].time, darks)
+            return [next(dark.read()).pixels for dark in chosen]
+
+        task, height_km = self.task, self.emission_height_km
         bits, origin = [frame.bits for frame in frames], source.contents.origin
         return Night(
             station=origin.station,
@@ -221,9 +229,7 @@ class _Camera:
             emission_height_km=self.emission_height_km,
             statistics=night_statistics(counted, self.task, counted.clock_offset_min),
             events=[
-                measure(
-                    event, counted, self.task, geometry, self.emission_height_km, bits, pixels_at
-                )
+                measure(event, counted, task, geometry, height_km, bits, pixels_at, darks_at)
                 for event in counted.starting_events(source.place_deg)
             ],
             _frames=frames_dataset(

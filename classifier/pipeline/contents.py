@@ -41,6 +41,7 @@ class Clues:
     width_px: int = 0
     is_stack: bool = False  # it has more frames
     movie: bool = False
+    dark: bool = False
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Self:
@@ -108,6 +109,7 @@ class Contents:
             width_px=self.frames[0].width_px,
             is_stack=bool(later),
             movie=self.movie,
+            dark=self.dark,
         )
 
     def trusting_its_name(self) -> Self:

@@ -171,10 +171,12 @@ def measure(
     height_km: float,
     bits: Sequence[int],
     pixels_at: Callable[[list[int]], Iterable[tuple[datetime, Array]]],
+    darks_at: Callable[[int], Sequence[Array]],
 ) -> NightEvent:
     """Return the event with its drift, depth and width, if the task and the geometry allow.
 
-    `bits` is each counted frame's depth. `pixels_at` loads the frames at those places in the night.
+    `bits` is each counted frame's depth. `pixels_at` loads the frames at those places in the night,
+    and `darks_at` the dark frames that go with one of them.
     """
     if not (task.drifts and (compass := geometry.compass)):
         return event
@@ -187,7 +189,8 @@ def measure(
     chosen = showing[physics.frames_to_measure(timeline.times_s[showing])].tolist()
     pictures = ((time.timestamp(), pixels) for time, pixels in pixels_at(chosen))
     cut_deg, error_deg = geometry.horizon_cut_deg, compass.error_deg or 0
-    found = physics.measure(pictures, compass.lens, height_km, cut_deg, error_deg)
+    darks = darks_at(chosen[len(chosen) // 2])
+    found = physics.measure(pictures, compass.lens, height_km, cut_deg, error_deg, darks)
     # An 8-bit picture has been through some curve, so its depths are not the sky's.
     linear = all(bits[place] > 8 for place in showing.tolist())
     return replace(event, **vars(found if linear else replace(found, depth=None)))

@@ -1,25 +1,28 @@
 """Deciding which files are one camera's, where no network's name or header says so.
 
 Each file's `Clues.camera_key` comes first. It ignores the words in which one camera's names and
-folders differ. `joined_groups` then joins the groups that their sizes and times show to be one.
+folders differ. `rival_parts` finds where those words told cameras apart after all, and
+`joined_groups` joins the groups that their sizes and times show to be one.
 """
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from itertools import pairwise
+from itertools import pairwise, permutations
 from statistics import median_low
 from typing import Generic, TypeVar
 
 from classifier.pipeline.contents import Clues
-from classifier.readers.names import common_name, parse_name
+from classifier.readers.names import common_name, parse_name, time_words
 
 # A run of times goes on if no more than this many frames are missing.
 MAX_MISSING_FRAMES = 5
 MAX_PAUSE = timedelta(minutes=30)
 MIN_LONE_FILES = 3
+MIN_FRAMES_AT_ONCE = 2
 # Files that differ in such a word were taken through different filters.
 FILTER_WORD = re.compile(
     r"(?<![a-z])(red|green|blue|white|[rgb]|na|bg|background|n?ir|oi?|filter)(line)?(?![a-z])"
@@ -46,6 +49,35 @@ class Group(Generic[Key]):
         """Groups of different kinds are never one camera."""
         words = FILTER_WORD.findall(self.name.lower())
         return repr((self.clues.merge_key(), sorted(set(words))))
+
+
+def rival_parts(files: Sequence[tuple[Key, str, Clues]]) -> list[str]:
+    """Take each file's group, name and clues. Return its part of the group, or "" if it is whole.
+
+    `h1/` and `h2/` are one camera's hours, unless both recorded at the same time.
+    """
+    words = [
+        "" if clues.origin.network else time_words(name, clues.origin.instrument)
+        for _, name, clues in files
+    ]
+    times: dict[Key, dict[str, list[datetime]]] = defaultdict(lambda: defaultdict(list))
+    for (key, _, clues), word in zip(files, words, strict=True):
+        if word and clues.clock_time:
+            times[key][word].append(datetime.fromisoformat(clues.clock_time))
+    rivals = {
+        key
+        for key, parts in times.items()
+        if any(_ran_at_once(*pair) for pair in permutations(map(sorted, parts.values()), 2))
+    }
+    return [word if key in rivals else "" for (key, _, _), word in zip(files, words, strict=True)]
+
+
+def _ran_at_once(ours: list[datetime], theirs: list[datetime]) -> bool:
+    if theirs[0] > ours[-1] or ours[0] > theirs[-1]:
+        return False
+    places = ((time, bisect_left(ours, time)) for time in theirs if ours[0] <= time <= ours[-1])
+    amid = sum(ours[i] == time or ours[i] - ours[i - 1] <= MAX_PAUSE for time, i in places)
+    return amid >= MIN_FRAMES_AT_ONCE
 
 
 def joined_groups(files: Iterable[tuple[Key, str, Clues]]) -> dict[Key, Key]:

@@ -16,7 +16,7 @@ from classifier.pipeline.answers import Answers
 from classifier.pipeline.contents import Contents, FrameFacts, examine
 from classifier.pipeline.copies import FramesByTime, is_better
 from classifier.pipeline.dating import Clock, Dating, series_starts
-from classifier.pipeline.grouping import joined_groups
+from classifier.pipeline.grouping import joined_groups, rival_parts
 from classifier.pipeline.local_files import FoundFile, Report, report_unreadable
 from classifier.pipeline.timelapses import TIMELAPSE, is_timelapse
 from classifier.readers import RawFrame, read_frames
@@ -140,6 +140,9 @@ def scan(
     keyed = [
         (_camera_key(file, answers.one_camera), file.name, file.contents.clues) for file in scanned
     ]
+    if not answers.one_camera:
+        parts = zip(keyed, rival_parts(keyed), strict=True)
+        keyed = [(key + part, name, clues) for (key, name, clues), part in parts]
     leaders = joined_groups(keyed)
     for own, (key, _, _) in zip(scanned, keyed, strict=True):
         own.camera = leaders[key]

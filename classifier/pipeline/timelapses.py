@@ -6,8 +6,10 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from classifier.pipeline.contents import Contents
+from classifier.readers.names import common_folder
 
 MOVIE = re.compile(r"\.(mp4|m4v|mov|avi)$", re.IGNORECASE)
+MOVIE_FOLDER = re.compile(r"((time)?lapse|time|video|movie|film|clip|animation|mp4|avi|mov|)s?")
 STILL = re.compile(r"\.(jpe?g|png|tiff?|fi?ts?|pgm|h5|hdf5|cdf)(\.(gz|bz2|xz|fz))?$", re.IGNORECASE)
 DIGEST = re.compile(r"keogram|star.?trail|thumb", re.IGNORECASE)
 DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_/.]?([01]\d)[-_/.]?([0-3]\d)")
@@ -22,8 +24,8 @@ TIMELAPSE = (
 def is_timelapse(name: str, contents: Contents, names: Iterable[str]) -> bool:
     """Return whether this is a movie, and its frames are among the files that came with it.
 
-    They are if their paths have its date. Where a date is missing, they must be in its folder,
-    or in the one just above or below it.
+    They are if their paths have its date and its camera's folders. Where a date is missing, they
+    must be in its folder, or in the one just above or below it.
     """
     if not (contents.movie or MOVIE.search(name)):
         return False
@@ -34,7 +36,12 @@ def is_timelapse(name: str, contents: Contents, names: Iterable[str]) -> bool:
 
 def _belong_together(movie: str, still: str) -> bool:
     in_movie, in_still = DATE.findall(movie), DATE.findall(still)
-    if in_movie and in_still:  # a night's folder has the evening's date, and its frames their own
-        return in_movie[-1] in in_still[-2:]
+    if in_movie and in_still:
+        # A night's folder has the evening's date, as its movie does. Its frames have their own.
+        return in_movie[-1] == in_still[-2:][0] and _camera_words(movie) <= _camera_words(still)
     ours, theirs = PurePosixPath(movie).parent, PurePosixPath(still).parent
     return ours in (theirs, theirs.parent) or ours.parent == theirs
+
+
+def _camera_words(path: str) -> set[str]:
+    return {word for word in common_folder(path).split("-") if not MOVIE_FOLDER.fullmatch(word)}

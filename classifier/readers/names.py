@@ -129,8 +129,9 @@ PASSING_WORD = re.compile(
     r"|noite|dag|natt|(mon|tues|wednes|thurs|fri|satur|sun)day|part|run|session|hour|ut|"
     r"january|february|march|april|june|july|august|september|october|november|december)\d*"
 )
+TIME_FOLDER_WORD = re.compile(rf"({'|'.join(MONTHS)}|sept|h)\d*")
 PASSING_FOLDER_WORD = re.compile(
-    rf"(({'|'.join(MONTHS)}|sept|h)\d*|z|exposures|images|frames|fits|jpe?g|png|tiff?|backup)"
+    rf"{TIME_FOLDER_WORD.pattern}|z|exposures|images|frames|fits|jpe?g|png|tiff?|backup"
 )
 # In `20240310_0630_010404`, the middle number is a filter or an exposure, not a time of day.
 BEFORE_THE_CLOCK = re.compile(r"(?<=\d\d[-_ ])(\d{4})(ms|nm)?[-_ ](?=\d{6}(?!\d))")
@@ -227,6 +228,16 @@ def common_folder(path: str) -> str:
     kind = folder_kind("/".join(map(without_copy_marks, path.split("/"))))
     words = filterfalse(PASSING_WORD.fullmatch, dict.fromkeys(kind.replace("-", " ").split()))
     return "-".join(filterfalse(PASSING_FOLDER_WORD.fullmatch, words))
+
+
+def time_words(path: str, instrument: str) -> str:
+    """Return the words that `common_name` and `common_folder` take to say when a file was made."""
+    in_folder = folder_kind(path).replace("-", " ").split()
+    words = [
+        *filter(PASSING_WORD.fullmatch, [*in_folder, *instrument.split("-")]),
+        *filter(TIME_FOLDER_WORD.fullmatch, in_folder),
+    ]
+    return "-".join(sorted(set(words)))
 
 
 def _words(text: str) -> str:

@@ -1,10 +1,13 @@
 from datetime import date
 
 import numpy as np
+import pytest
 import skimage.data
 
+import classifier
+from tests.classifier.bubbles.test_physics import one_plain_bubble
 from tests.support.archive import ingest, work
-from tests.support.files import embrace_night, png
+from tests.support.files import embrace_night, png, tiff, write_folder
 from webapp.archive.models import Event, Night, Setup
 
 
@@ -31,6 +34,34 @@ def test_cachoeira_paulista_drifts_east_and_slows(client, alice, reference):
     Night.objects.mark_changed()
     work()
     assert abs(Event.objects.get().drift_m_s + event.drift_m_s) < 1
+
+
+@pytest.mark.parametrize(
+    ("dark_name", "depth"),
+    [
+        ("CA/darks/0001.tif", 0.4),
+        ("CA/red/O6-DARK_CA_20240309_220000.tif", 0.4),
+        ("CA/red/O6-DARK_CA_20240301_220000.tif", None),
+        ("CP/dark.tif", None),
+    ],
+)
+def test_a_dark_frame_gives_a_picture_without_corners_its_depth(alice, tmp_path, dark_name, depth):
+    whole = [pixels for _, pixels in one_plain_bubble()]
+    rows, columns = np.indices(whole[0].shape)
+    level = np.median(whole[0][:8, :8])
+    glow = (np.hypot(rows - 64, columns - 64) > 64) * rows * (np.median(whole[0]) - level) / 200
+    files = {
+        f"CA/red/O6_CA_20240310_00{8 * step:02}00.tif": tiff(pixels + glow.astype(np.uint16))
+        for step, pixels in enumerate(whole)
+    }
+    files[dark_name] = tiff(np.full_like(whole[0], level))
+    ingest(alice, files)
+    Setup.objects.update(north_deg=0, mirrored=False, half_angle_deg=85)
+    Night.objects.mark_changed()
+    work()
+    [night] = classifier.analyze(write_folder(tmp_path, files), north_deg=0, half_angle_deg=85)
+    assert Event.objects.get().depth == (depth and pytest.approx(depth, rel=0.2))
+    assert night.events[0].depth == pytest.approx(Event.objects.get().depth)
 
 
 def test_no_geometry_no_compass(client, alice):

@@ -114,6 +114,7 @@ LAYOUTS = {
         | pictures("then cloudy/a_20240309_230{}00.png", minutes=(4, 5)),
         {},
     ),
+    "hours": lambda: (pictures("h22/a_20240309_225{}00.png", "h23/a_20240309_230{}00.png"), {}),
     "unlike names": lambda: (
         {f"{name}.jpg": picture(taken=f"23:0{n}:00") for n, name in enumerate(["wow", "arc", "x"])},
         {},
@@ -146,6 +147,9 @@ def test_a_cameras_folder_is_one_camera_everywhere(layout, archive, tmp_path):
     ("first", "second", "minutes", "side_px"),
     [
         ("east/a", "west/a", (1, 2, 3), 64),
+        ("h1/a", "h2/a", (0, 1, 2), 64),
+        ("MAR/a", "SEP/a", (1, 2, 3), 64),
+        ("day_cam", "night_cam", (0, 1, 2), 64),
         ("east/a", "west/a", (3, 4, 5), 96),
         ("east/a", "west/a", (30, 31), 64),
         ("red/a", "green/a", (3, 4, 5), 64),
@@ -209,7 +213,7 @@ def test_splitting_gives_each_camera_a_question_and_a_picture(
     way, second, side_px, alice, as_alice
 ):
     files = pictures("day/a_20240309_230{}00.png")
-    upload = uploaded(alice, files | pictures(second + "_20240309_230{}30.png", side_px=side_px))
+    upload = uploaded(alice, files | pictures(second + "_20240309_231{}30.png", side_px=side_px))
     [question] = questions(as_alice, upload)
     assert question["split_by"] == [way]
     post(as_alice, upload, question, {"by": way}, "/split")

@@ -73,6 +73,9 @@ def test_a_timelapse_is_no_second_copy_whether_it_comes_with_its_frames_or_later
         ("night/video/timelapse.mp4", "night/2024-03-09_230{}.png", True),
         ("all/allsky-20240301.mp4", "all/image-20240309230{}00.jpg", False),
         ("20240309/allsky-20240309.mp4", "20240309/keogram/keogram-20240309-{}.jpg", False),
+        ("all/allsky-20240310.mp4", "all/20240309/image-20240310010{}00.jpg", False),
+        ("all/east/20240309.mp4", "all/west/image-20240309230{}00.jpg", False),
+        ("all/videos/20240309.mp4", "all/west/image-20240309230{}00.jpg", True),
         ("all/east/night.avi", "all/west/frame{}.png", False),
     ],
 )

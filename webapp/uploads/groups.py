@@ -8,13 +8,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from classifier.pipeline.contents import Clues
-from classifier.pipeline.grouping import joined_groups
+from classifier.pipeline.grouping import joined_groups, rival_parts
 from classifier.readers.names import folder_kind
 from webapp.storage.database import update_rows
 from webapp.uploads.cameras import question_key
 from webapp.uploads.models import Upload, UploadedFile
 
-# These begin the key of a group that a person made. Nothing but a person changes such a group.
+# These begin the key of a group that was merged or split. Only a person changes it again.
 MERGED, SPLIT = "merged-", "split-"
 MAX_PARTS = 12
 GONE = "These files have been answered for or regrouped in the meantime, so nothing was changed."
@@ -50,11 +50,14 @@ SPLITS: dict[str, Callable[[list[Member]], list[str]]] = {
 }
 
 
-def join_runs(upload: Upload) -> None:
-    """Join the groups that are plainly one camera, once all is read. The upload must be locked."""
+def regroup(upload: Upload) -> None:
+    """Split and join groups where their times call for it, once all is read. Lock the upload."""
     if upload.feed or upload.files.filter(state=UploadedFile.State.WAITING).exists():
         return
     files = _regroupable(upload).exclude(question__regex=f"^({MERGED}|{SPLIT})")
+    members = _members(files)
+    parts = zip(members, rival_parts([member[1:] for member in members]), strict=True)
+    _move((SPLIT + question_key((m.question, part)), m.pk) for m, part in parts if part)
     if files.values("question").distinct().count() > 1:
         members = _members(files)
         leaders = joined_groups((m.question, m.name, m.clues) for m in members)

@@ -73,7 +73,7 @@ class Sorter:
             unique_fields=["id"],
             update_fields=SORTED_FIELDS,
         )
-        groups.join_runs(self.upload)
+        groups.regroup(self.upload)
 
     def _sort_one(self, file: UploadedFile, found: Contents | Unpacked) -> None:
         origin_id = file.left_night_id or file.night_id
@@ -119,6 +119,7 @@ class Sorter:
 
     def _place(self, file: UploadedFile, contents: Contents) -> Outcome:
         if contents.dark:
+            file.clues = asdict(contents.clues)
             return State.SET_ASIDE, "a dark frame: kept, not classified"
         known_id = file.camera_id or answered_camera_id(self.upload, contents.clues, file.name)
         camera = self.camera(known_id, contents.origin, file.accepted)

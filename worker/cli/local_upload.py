@@ -185,4 +185,6 @@ def _camera_of(form: CameraForm) -> tuple[str, ...]:
     origin = form.origin
     if origin.network and origin.station:
         return (origin.station,)
+    if form.question.startswith(groups.SPLIT):
+        return (form.question,)
     return common_name(origin.instrument), common_folder(form.example.name)

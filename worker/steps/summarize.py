@@ -18,6 +18,7 @@ from webapp.archive.models import Frame, Night, NightSummary, Prediction, Setup
 from webapp.archive.pixels import with_pixels
 from webapp.jobs.models import Job
 from webapp.storage.database import update_rows
+from webapp.uploads.darks import dark_pixels_for
 from worker.steps import Save
 from worker.steps.night_pictures import NightPictures
 from worker.steps.reel_arrays import reel_arrays
@@ -130,10 +131,14 @@ def _measured_events(counted: NightCount, setup: Setup) -> list[NightEvent]:
         frames = Frame.objects.filter(pk__in=[counted.rows[place].id for place in places])
         return ((frame.time, pixels) for frame, pixels in with_pixels(frames))
 
+    def darks_at(place: int) -> list[Array]:
+        frames = Frame.objects.filter(pk=counted.rows[place].id)  # it may have been deleted
+        return [pixels for frame in frames for pixels in dark_pixels_for(frame)]
+
     task, bits = counted.night.camera.task, [row.bits for row in counted.rows]
     geometry = counted.night.geometry
     return [
-        measure(event, counted, task, geometry, setup.height_km, bits, pixels_at)
+        measure(event, counted, task, geometry, setup.height_km, bits, pixels_at, darks_at)
         for event in counted.own_events()
     ]
 

@@ -55,3 +55,18 @@ def test_there_is_no_depth_without_dark_corners():
     inner = [(time_s, pixels[22:-22, 22:-22]) for time_s, pixels in one_plain_bubble()]
     found = physics.measure(inner, lens, 250, horizon_cut_deg=32)
     assert (found.depth, found.drift_m_s) == (None, pytest.approx(100, rel=0.1))
+
+
+def test_dark_frames_give_the_depth_if_they_agree_and_are_darker_than_the_sky():
+    lens, whole = replace(LENS, disc=replace(LENS.disc, x_px=42, y_px=42)), one_plain_bubble()
+    inner = [(time_s, pixels[22:-22, 22:-22]) for time_s, pixels in whole]
+    lit = inner[0][1]
+    dark = np.full_like(lit, np.median(whole[0][1][:8, :8]))
+
+    def depth(*darks):
+        return physics.measure(inner, lens, 250, horizon_cut_deg=32, dark_frames=darks).depth
+
+    assert depth(dark, dark + 1) == pytest.approx(0.4, rel=0.25)
+    assert [depth(dark, dark // 2 + lit // 4 * 2), depth(lit), depth(dark.astype("u1"))] == [
+        None
+    ] * 3
