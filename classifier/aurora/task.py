@@ -34,6 +34,7 @@ AURORA = Task(
         shortest_event_min=1.0,
         longest_cadence_min=10.0,
     ),
+    steady_min=10.0,
     layer_height_km=110.0,
     magnetic_time=True,
     starter=tasks.STARTERS_FOLDER / "aurora.ngmodel",

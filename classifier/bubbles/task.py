@@ -70,6 +70,7 @@ BUBBLES = Task(
         shortest_event_min=10.0,
         longest_cadence_min=30.0,
     ),
+    steady_min=30.0,
     layer_height_km=250.0,
     drifts=True,
     starter=tasks.STARTERS_FOLDER / "bubbles.ngmodel",

@@ -20,7 +20,7 @@ def frames_dataset(
     task: Task,
 ) -> xr.Dataset:
     """Return a variable for each column of `export frames`, with probabilities and keograms."""
-    frames, verdicts, looks = zip(*rows, strict=True)
+    frames, own, looks = zip(*rows, strict=True)
     timeline, cuts = counted.timeline, np.stack([look.cuts for look in looks])
     seconds, degrees = {"units": "s"}, {"units": "degree"}
     along = "From the top of the keogram to its bottom, in radii of the sky's disc"
@@ -30,12 +30,9 @@ def frames_dataset(
             "sky": ("time", timeline.skies),
             "cloud_cover": ("time", np.array(skies.cloud_covers, float)),
             "fault": ("time", list(map(str, skies.faults))),
-            "confidence": ("time", [verdict.confidence for verdict in verdicts]),
-            "probability": (("time", "class"), [[*v.probabilities.values()] for v in verdicts]),
-            "event_probability": (
-                "time",
-                [event_probability(v.probabilities, task) for v in verdicts],
-            ),
+            **_probabilities(skies.verdicts, task),
+            "own_label": ("time", [verdict.label for verdict in own]),
+            **_probabilities(own, task, prefix="own_"),
             "in_event": ("time", counted.in_event),
             "covered_s": ("time", timeline.covered_s, seconds),
             "usable_s": ("time", timeline.covered_s * counted.countable, seconds),
@@ -56,3 +53,12 @@ def frames_dataset(
             "position": ("position", 1 - (2 * np.arange(CUT_PX) + 1) / CUT_PX, {"comment": along}),
         },
     )
+
+
+def _probabilities(verdicts: Sequence[Verdict], task: Task, prefix: str = "") -> dict[str, object]:
+    shares = [verdict.probabilities for verdict in verdicts]
+    return {
+        f"{prefix}confidence": ("time", [verdict.confidence for verdict in verdicts]),
+        f"{prefix}probability": (("time", "class"), [[*row.values()] for row in shares]),
+        f"{prefix}event_probability": ("time", [event_probability(row, task) for row in shares]),
+    }

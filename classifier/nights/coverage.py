@@ -28,8 +28,14 @@ def covered_seconds(times_s: Array, longest_cadence_s: float) -> Array:
     nearest_s = _nearest(intervals_s[linked], np.cumsum(to_previous))
     cadence_s = np.minimum(np.median(nearest_s, axis=1), longest_s)
     to_next_s = np.append(intervals_s, np.inf)
-    reaches_next = to_next & (to_next_s <= 2 * cadence_s + ROUNDING_S)
-    return np.where(reaches_next, to_next_s, cadence_s * (to_next | to_previous))
+    no_gap = to_next & (to_next_s <= 2 * cadence_s + ROUNDING_S)
+    return np.where(no_gap, to_next_s, cadence_s * (to_next | to_previous))
+
+
+def reaches_next(times_s: Array, longest_cadence_s: float) -> Array:
+    """Mark the intervals between frames that are wholly covered. The others are gaps."""
+    covered: Array = covered_seconds(times_s, longest_cadence_s)[:-1] >= np.diff(times_s)
+    return covered
 
 
 def _linked(intervals_s: Array, longest_s: float) -> Array:

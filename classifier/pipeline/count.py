@@ -127,7 +127,9 @@ def frame_states(
 def _label(frame: ClassifiedFrame, task: Task) -> str:
     said = frame.human_label or ""
     if OR in said and frame.probabilities:  # the model chooses among the person's classes
-        said = max(said.split(OR), key=frame.probabilities.__getitem__)
+        allowed = said.split(OR)
+        likeliest = max(allowed, key=frame.probabilities.__getitem__)
+        said = frame.predicted if frame.predicted in allowed else likeliest
     return said if said in task.classes else frame.predicted
 
 

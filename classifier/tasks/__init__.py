@@ -109,6 +109,8 @@ class Task:
 
     cameras: SuitableCameras
     thresholds: Thresholds
+    # How long the sky tends to keep its class, and so how far frames help to label each other.
+    steady_min: float = 10.0
     layer_height_km: float  # the height that the light comes from
     drifts: bool = False  # whether its events are depletions, with a drift, a depth and a width
     magnetic_time: bool = False  # whether its climatology uses magnetic local time, not solar

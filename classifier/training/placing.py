@@ -3,14 +3,14 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from classifier.pipeline.answers import Answers
-from classifier.pipeline.geometry import Optics
+from classifier.pipeline.geometry import Geometry, Optics
 from classifier.pipeline.local_files import FoundFile, as_text
-from classifier.pipeline.scan import night_dates, nights_in, scan
+from classifier.pipeline.scan import ScannedFrame, ScannedNight, night_dates, nights_in, scan
 from classifier.pipeline.survey import survey_nights
 from classifier.readers.names import parse_name
 from classifier.training.datasets import LabelledFrame
@@ -27,6 +27,22 @@ class _Problems(dict[str, str]):
 
     def note(self, message: str) -> None:
         pass
+
+
+@dataclass(eq=False)
+class WholeNight:
+    """A night's frames of one size in time order, labelled or not, with one copy of each."""
+
+    frames: list[ScannedFrame]
+    geometry: Geometry
+
+
+@dataclass(frozen=True, kw_only=True)
+class FrameInNight(LabelledFrame):
+    """A labelled frame that has a time, with the frames that help an archive to label it."""
+
+    scanned: ScannedFrame = field(compare=False, repr=False)
+    whole_night: WholeNight = field(compare=False, repr=False)
 
 
 def placed(
@@ -53,7 +69,7 @@ def placed(
     # Stations share a night's name on purpose, because neighbours see the same sky.
     dated = [frame for frame in scanned if frame.clock_time]
     dates = dict(zip(dated, map(str, night_dates(dated)), strict=True))
-    return [
+    alone = [
         replace(
             frame,
             night=frame.night or dates.get(own, ""),
@@ -62,6 +78,20 @@ def placed(
         )
         for frame, own in zip(frames, scanned, strict=True)
     ]
+    whole = {f: night for night in _whole_nights(nights, geometries) for f in night.frames}
+    return [
+        FrameInNight(**vars(frame), scanned=own, whole_night=whole[own]) if own in whole else frame
+        for frame, own in zip(alone, scanned, strict=True)
+    ]
+
+
+def _whole_nights(
+    nights: list[ScannedNight], geometries: Mapping[ScannedFrame, Geometry]
+) -> Iterator[WholeNight]:
+    for night in nights:
+        for frames in replace(night, copies=[]).of_each_size():
+            if frames[0].time_utc:
+                yield WholeNight(frames, geometries[frames[0]])
 
 
 def with_their_nights(labelled: set[Path], root: Path) -> dict[Path, str]:

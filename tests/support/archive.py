@@ -1,6 +1,9 @@
 """Driving the real pipeline inside the test's process."""
 
 import io
+import re
+
+from django.utils.html import strip_tags
 
 from tests.support.processes import rows
 from webapp.archive.models import Night, Station
@@ -56,6 +59,11 @@ def body(response):
 def label(client, frames, name, **options):
     data = {"frames": [frame.pk for frame in frames], "label": name, **options}
     return client.post("/api/labels", data, "application/json")
+
+
+def stated_label(client, frame):
+    page = client.get(frame.get_absolute_url()).text
+    return " ".join(strip_tags(re.search('<p id="label".*?</p>', page, re.S)[0]).split())
 
 
 def join_station(user, code="CA"):

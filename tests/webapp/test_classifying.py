@@ -1,26 +1,19 @@
 """What a classifying job stores, and what the frame's page says of it."""
 
-import re
 from datetime import timedelta
 
 import pytest
 from django.db.models import F
-from django.utils.html import strip_tags
 
 from classifier.aurora.task import AURORA
 from classifier.models.interface import load_model, save_model
 from classifier.starters import starter_path
-from tests.support.archive import ingest, label, submit, work
+from tests.support.archive import ingest, label, stated_label, submit, work
 from tests.support.files import embrace_night
 from webapp.archive.models import Camera, Frame, Night, Prediction
 from webapp.jobs.models import Job
 from webapp.training import registry
 from worker.steps import classify
-
-
-def stated_label(client, frame):
-    page = client.get(frame.get_absolute_url()).text
-    return " ".join(strip_tags(re.search('<p id="label".*?</p>', page, re.S)[0]).split())
 
 
 def test_the_page_says_which_label_is_whose(client, as_alice, alice):

@@ -2,6 +2,7 @@
 
 import shutil
 from datetime import datetime
+from itertools import pairwise
 
 import pytest
 
@@ -45,7 +46,8 @@ def test_every_way_in_gives_the_same_times_labels_and_hours(
     inspected = nightglow.table("inspect", "night", *options)
     assert columns(inspected, *dated) == columns(stored, *dated)
     classified = nightglow.table("classify", "--task", task, "night", *options)
-    assert columns(classified, *dated, "label") == columns(stored, *dated, "label")
+    labelled = (*dated, "label", "own_label")
+    assert columns(classified, *labelled) == columns(stored, *labelled)
 
     [night] = classifier.analyze(tmp_path / "night", progress=False, **answers)
     frames = night.to_xarray()
@@ -54,6 +56,9 @@ def test_every_way_in_gives_the_same_times_labels_and_hours(
     assert list(
         map(list, zip(frames["label"].values, frames["sky"].values, strict=True))
     ) == columns(stored, "label", "sky")
+    assert frames["own_label"].values.tolist() == [row["own_label"] for row in stored]
+    # Frames decide together, so even an hour of restless aurora seldom changes its label.
+    assert sum(one["label"] != next_one["label"] for one, next_one in pairwise(stored)) < 25
     for name in ("recorded_hours", "usable_hours", "event_hours"):
         assert getattr(night.statistics, name) == pytest.approx(float(totals[name]), abs=1e-6)
     assert night.usable_hours > 0.9

@@ -75,9 +75,12 @@ class FrameOut(Schema):
     fault: str = Field(description="Why it is corrupt. Empty if it is not.")
     label: str
     reviewed: bool
-    predicted: str
+    predicted: str = Field(description="The model's label, decided with the frame's neighbours.")
     confidence: float = Field(description="In `predicted`.")
     event_probability: float
+    own_label: str = Field(description="The model's label for the frame alone.")
+    own_confidence: float = Field(description="In `own_label`.")
+    own_event_probability: float
     cloud_cover: float | None = Field(description="From 0 to 1, where the stars could say.")
 
 

@@ -19,6 +19,7 @@ TEXT = {
         "clock",
         "author",
         "human_label",
+        "own_label",
         "geometry_source",
         "fault",
     ),

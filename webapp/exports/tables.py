@@ -24,6 +24,7 @@ UNUSABLE = [sky.value for sky in Sky if sky != Sky.USABLE]
 THRESHOLDS = ["twilight_sun_altitude_deg", "moon_lit_fraction", "bridge_min", "shortest_event_min"]
 LATER_THRESHOLDS = ["longest_cadence_min", "cloud_cover_limit"]  # an old summary may lack them
 FROM_THE_STARS = ["geometry_source", "geometry_error_deg", "clock_offset_min"]
+FROM_THE_FRAME_ALONE = ["own_label", "own_confidence", "own_event_probability"]
 
 
 def nights_table(nights: Nights, visible: Nights) -> Table:
@@ -63,22 +64,20 @@ def frames_table(nights: Nights, visible: Nights, reviewed_only: bool = False) -
         "confidence",
         "reviewed",
         *same_name,
-        after=["usable_s", "cloud_cover", "fault", "human_label"],
+        after=["usable_s", "cloud_cover", "fault", "human_label", *FROM_THE_FRAME_ALONE],
     )
     columns = ("source__name", "index", "time", "sky", "label", "confidence", "reviewed")
+    later = ("cloud_cover", "fault", "review__name", *FROM_THE_FRAME_ALONE)
     for night, first, last in _summarized(nights):
         frames = night.counted_frames().filter(Q(reviewed=True) if reviewed_only else Q())
-        rows = list(
-            frames.values_list(
-                *columns, *same_name, "cloud_cover", "fault", "review__name", named=True
-            )
-        )
+        rows = list(frames.values_list(*columns, *same_name, *later, named=True))
         for row, usable_s in zip(rows, _usable_seconds(night, rows), strict=True):
             # A person's label has no confidence.
             confidence = None if row.reviewed else row.confidence
             human_label = row.review__name if row.reviewed else None
             after = usable_s, row.cloud_cover, row.fault, human_label
-            yield [*first, *row[:5], confidence, *row[6:-3], *last, *after]
+            alone = (getattr(row, name) for name in FROM_THE_FRAME_ALONE)
+            yield [*first, *row[:5], confidence, *row[6 : -len(later)], *last, *after, *alone]
 
 
 def events_table(nights: Nights, visible: Nights) -> Table:

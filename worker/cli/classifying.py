@@ -9,16 +9,17 @@ from classifier.models.interface import Model, open_model
 from classifier.nights.wording import clock_doubt
 from classifier.pipeline.classify import classify_scanned
 from classifier.pipeline.geometry import Geometry, Optics
-from classifier.pipeline.local_nights import Results, faults_of, skies_of
+from classifier.pipeline.local_nights import Results, faults_of, skies_of, verdicts_of
 from classifier.pipeline.scan import ScannedFile, ScannedFrame, nights_in
 from classifier.pipeline.survey import survey_nights
-from classifier.tasks import Task
+from classifier.tasks import Task, Verdict
 from classifier.tasks.registry import TASKS
 from webapp.common.tables import write_csv
 from worker.cli.files import NO_MOON_RULE, Report, scanned_files
 
 SKY_COLUMNS = ("sky", "cloud_cover", "fault")
-Settled: TypeAlias = tuple[str, str | None, float | None]  # fault, sky state and cloud cover
+# The verdict that the frames reached together, then the fault, sky state and cloud cover.
+Settled: TypeAlias = tuple[Verdict, str, str | None, float | None]
 
 
 def run(options: Namespace) -> int:
@@ -32,8 +33,9 @@ def run(options: Namespace) -> int:
 
 
 def _rows(files: list[ScannedFile], model: Model, report: Report) -> Iterator[list[object]]:
-    shares = (f"p_{name}" for name in model.task.classes)
-    yield ["file", "frame", "time_utc", "label", "confidence", *shares, "corrupt", *SKY_COLUMNS]
+    said = ["label", "confidence", *(f"p_{name}" for name in model.task.classes)]
+    said_alone = (f"own_{name}" for name in said)
+    yield ["file", "frame", "time_utc", *said, "corrupt", *SKY_COLUMNS, *said_alone]
     nights = nights_in(files)
     geometries = survey_nights(nights, Optics())
     in_order = {frame: geometries[frame] for file in files for frame in file.frames}
@@ -50,19 +52,24 @@ def _rows(files: list[ScannedFile], model: Model, report: Report) -> Iterator[li
                 settled |= zip(frames, _settled(frames, geometry, results, model.task), strict=True)
             if offset_min := geometry.clock_offset_min:
                 report.note(f"In the night of {night.date}, {clock_doubt(offset_min)}.")
-    for frame, (verdict, _) in results.items():
-        fault, sky, cover = settled[frame]
+    for frame, (own, _) in results.items():
+        verdict, fault, sky, cover = settled[frame]
         yield [
             *(frame.source.found.shown_name, frame.index, frame.time_utc),
-            *(verdict.label, verdict.confidence, *verdict.probabilities.values(), bool(fault)),
-            *(sky, cover, fault),
+            *(*_cells(verdict), bool(fault), sky, cover, fault, *_cells(own)),
         ]
+
+
+def _cells(verdict: Verdict) -> list[object]:
+    return [verdict.label, verdict.confidence, *verdict.probabilities.values()]
 
 
 def _settled(
     frames: list[ScannedFrame], geometry: Geometry, results: Results, task: Task
 ) -> list[Settled]:
     if not frames[0].sun_and_moon:
-        return [(fault, None, None) for fault in faults_of(frames, results)]
-    faults, covers, states = skies_of(frames, geometry, results, task, task.thresholds)
-    return list(zip(faults, (state.sky for state in states), covers, strict=True))
+        faults = faults_of(frames, results)
+        verdicts = verdicts_of(frames, results, faults, task, task.thresholds)
+        return [(v, fault, None, None) for v, fault in zip(verdicts, faults, strict=True)]
+    faults, covers, states, verdicts = skies_of(frames, geometry, results, task, task.thresholds)
+    return list(zip(verdicts, faults, (state.sky for state in states), covers, strict=True))

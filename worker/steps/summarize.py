@@ -8,10 +8,12 @@ import numpy as np
 from django.db.models import Exists
 
 from classifier.common.arrays import Array
+from classifier.nights.together import decide_together
 from classifier.pipeline.classify import event_probability
 from classifier.pipeline.cloud import StarFrame, cloud_covers
 from classifier.pipeline.count import NightEvent, measure
 from classifier.sky.quality import night_faults
+from classifier.tasks import Task, Verdict
 from webapp.archive import counting, deletion
 from webapp.archive.counting import NightCount
 from webapp.archive.models import Frame, Night, NightSummary, Prediction, Setup
@@ -25,11 +27,14 @@ from worker.steps.reel_arrays import reel_arrays
 
 
 class PredictedColumns(NamedTuple):
-    """The columns of a Frame that repeat its night's prediction, and what was measured."""
+    """The columns of a Frame that say what its night's model predicted, and what was measured."""
 
     predicted: str
     confidence: float
     event_probability: float
+    own_label: str
+    own_confidence: float
+    own_event_probability: float
     cloud_cover: float | None
     fault: str
 
@@ -109,13 +114,25 @@ def _verdicts(
     rows = Prediction.objects.filter(frame__in=frames, model=night.model_id).values_list(
         "frame", "label", "confidence", "probabilities"
     )
+    own = {pk: Verdict(label, confidence, shares) for pk, label, confidence, shares in rows}
+    times_s = {pk: time.timestamp() for pk, time, *_ in stored if pk in own}
+    together = decide_together(
+        list(times_s.values()),
+        [own[pk] for pk in times_s],
+        [bool(faults[pk]) for pk in times_s],
+        task,
+        night.setup().thresholds,
+    )
     return {
         pk: PredictedColumns(
-            label, confidence, event_probability(shares, task), covers[pk], str(faults[pk])
+            *_columns(verdict, task), *_columns(own[pk], task), covers[pk], str(faults[pk])
         )
-        for pk, label, confidence, shares in rows
-        if pk in faults
+        for pk, verdict in zip(times_s, together, strict=True)
     }
+
+
+def _columns(verdict: Verdict, task: Task) -> tuple[str, float, float]:
+    return verdict.label, verdict.confidence, event_probability(verdict.probabilities, task)
 
 
 def _save_verdicts(night: Night, verdicts: dict[int, PredictedColumns]) -> None:

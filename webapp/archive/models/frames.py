@@ -91,6 +91,10 @@ class Frame(models.Model):
     predicted = models.CharField(max_length=16, blank=True)
     confidence = models.FloatField(default=0)  # This is the model's confidence in `predicted`.
     event_probability = models.FloatField(default=0)
+    # The three above were decided together with its neighbours. These are from the frame alone.
+    own_label = models.CharField(max_length=16, blank=True)
+    own_confidence = models.FloatField(default=0)
+    own_event_probability = models.FloatField(default=0)
     fault = models.CharField(max_length=8, blank=True)  # Why it is corrupt: see `quality.Fault`.
     cloud_cover = models.FloatField(null=True)  # From 0 to 1, if the stars could say.
     label = models.CharField(max_length=16, blank=True)  # A person gave it if `reviewed` is set.
@@ -116,6 +120,8 @@ class Frame(models.Model):
 
 
 class Prediction(models.Model):
+    """What a model said of one frame alone. `Frame.predicted` is the label that counts."""
+
     frame = models.ForeignKey(Frame, models.CASCADE, related_name="predictions", db_index=False)
     model = models.ForeignKey("training.ModelVersion", models.PROTECT)
     label = models.CharField(max_length=16)

@@ -49,6 +49,7 @@ def frame(request: HttpRequest, pk: int) -> HttpResponse:
         moon_is_gone = frame.moon_altitude_deg < MOON_GONE_BELOW_DEG
         context |= {
             "why": why,
+            "outvoted": _is_outvoted(frame, prediction),
             "moon_ruled_out": moon_is_gone and bool(frame.night.camera.task.moon_classes),
             "probabilities": [
                 (name, prediction.probabilities[name]) for name in frame.night.camera.task.classes
@@ -123,6 +124,13 @@ PICTURES: dict[str, Callable[[Frame, Array], Array]] = {
 def _prediction(frame: Frame) -> Prediction | None:
     """Return the frame's prediction, or None while its night is being classified again."""
     return frame.predictions.filter(model=frame.night.model_id).select_related("model").first()
+
+
+def _is_outvoted(frame: Frame, prediction: Prediction) -> bool:
+    """Whether its neighbours changed this prediction's label. A new one awaits its summary."""
+    said = prediction.label, prediction.confidence
+    is_counted = (frame.own_label, frame.own_confidence) == said
+    return is_counted and frame.predicted not in ("", prediction.label)
 
 
 def _why_overruled(frame: Frame) -> str:
