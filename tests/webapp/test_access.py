@@ -84,6 +84,7 @@ RULES = {
         "/snapshots/{key}/lift-embargo": ADMINS,
         "/accounts/people/ /accounts/people/{alice}/reset /operations/retry /models/upload": ADMINS,
         "/models/{model}/activate /models/bubbles/roll-back/1 /models/bubbles/reprocess": ADMINS,
+        "/models/{model}/answer-offer": ADMINS,
         "/models/train/ /models/runs/{run}/cancel /models/runs/{run}/retry": ADMINS,
         "/api/uploads?data_set=true": ADMINS,
     },

@@ -18,6 +18,8 @@ class ModelVersion(models.Model):
     active = models.BooleanField(default=False)
     # This is False for an uploaded model that no worker has run yet.
     tried = models.BooleanField(default=True)
+    # This is True for a starter that came with an upgrade, until it is activated or dismissed.
+    offered = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -56,15 +56,31 @@ def register_starters() -> None:
     """Register the installed starters, and store again any whose file is missing or damaged.
 
     A starter becomes active only if its task has no active model, so an upgrade never changes the
-    model behind an archive's numbers.
+    model behind an archive's numbers. Otherwise it is offered to the admins: see `new_starters`.
     """
     for task in TASKS:
         data = starter_path(task).read_bytes()
         version = ModelVersion.objects.filter(sha256=hashlib.sha256(data).hexdigest()).first()
         if version is None or blobs.fault_of(version.sha256):
-            version = register(data, starter=True)
+            version = register(data)
+        if not version.starter:
+            _adopt_as_starter(version)
         if not ModelVersion.objects.filter(task=task, active=True).exists():
             _make_active(version)
+
+
+@transaction.atomic
+def _adopt_as_starter(version: ModelVersion) -> None:
+    """Mark a model as its task's newest starter, and offer it in place of any earlier one.
+
+    An admin may have uploaded the same file before the upgrade. A starter is tested with its
+    release, so it need not wait for a worker to try it.
+    """
+    lock(version.task)
+    versions = ModelVersion.objects.filter(task=version.task)
+    versions.update(offered=False)
+    offered = versions.filter(active=True).exclude(pk=version.pk).exists()
+    versions.filter(pk=version.pk).update(starter=True, tried=True, offered=offered)
 
 
 def active(task: str) -> ModelVersion:
@@ -76,18 +92,25 @@ def model_for(camera: Camera) -> ModelVersion:
 
 
 @transaction.atomic
-def activate(version: ModelVersion, cameras: Sequence[Camera] = (), by: User | None = None) -> None:
+def activate(
+    version: ModelVersion,
+    cameras: Sequence[Camera] = (),
+    by: User | None = None,
+    keep_own_models: bool = False,
+) -> None:
     """Use this model for the new nights of these cameras, or of all if none are given.
 
+    With `keep_own_models`, "all" leaves out the cameras that were given a model of their own.
     A night keeps the model that it began with.
     """
     if not version.tried:
         raise model_file.ModelFileError("No worker has been able to run this model yet.")
-    _lock(version.task)
+    lock(version.task)
     own = Camera.objects.filter(task_name=version.task)
+    everyone = "all cameras without a model of their own" if keep_own_models else "all cameras"
     Activation.objects.create(
         version=version,
-        scope=", ".join(map(str, cameras)) or "all cameras",
+        scope=", ".join(map(str, cameras)) or everyone,
         active_before=active(version.task),
         cameras_before=list(own.exclude(model=None).values_list("pk", "model")),
         by=by,
@@ -95,7 +118,8 @@ def activate(version: ModelVersion, cameras: Sequence[Camera] = (), by: User | N
     if cameras:
         own.filter(pk__in=[camera.pk for camera in cameras]).update(model=version)
     else:
-        own.update(model=None)
+        if not keep_own_models:
+            own.update(model=None)
         _make_active(version)
 
 
@@ -110,7 +134,7 @@ def roll_back(task: str, activation_id: int) -> bool:
 
     Only the latest one that still stands can be undone, so that a double click cannot undo two.
     """
-    _lock(task)
+    lock(task)
     last = last_activation(task)
     if last is None or last.pk != activation_id:
         return False
@@ -131,18 +155,25 @@ def outdated_nights(task: str) -> QuerySet[Night]:
 
 
 def reprocess(task: str) -> int:
-    """Mark the outdated nights to be classified again, and return their number.
+    """Mark the outdated nights to be classified again, and return their number."""
+    return classify_again(outdated_nights(task))
+
+
+def classify_again(nights: QuerySet[Night]) -> int:
+    """Mark nights to be classified by their camera's present model, and return their number.
 
     The sweeper takes them a few at a time. People's labels are not touched.
     """
-    return Night.objects.filter(pk__in=outdated_nights(task)).update(awaits_model=True)
+    return Night.objects.filter(pk__in=nights).update(awaits_model=True)
 
 
-def _lock(task: str) -> None:
+def lock(task: str) -> None:
+    """Keep others from changing which models serve this task, until the transaction ends."""
     list(ModelVersion.objects.select_for_update(no_key=True).filter(task=task).values("pk"))
 
 
 @transaction.atomic
 def _make_active(version: ModelVersion) -> None:
     ModelVersion.objects.filter(task=version.task, active=True).update(active=False)
-    ModelVersion.objects.filter(pk=version.pk).update(active=True)
+    # Activating answers an offer for good, so a roll back does not bring the notice back.
+    ModelVersion.objects.filter(pk=version.pk).update(active=True, offered=False)

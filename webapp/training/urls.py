@@ -8,6 +8,7 @@ urlpatterns = [
     path("<int:pk>/", views.model, name="model"),
     path("<int:pk>/download", views.model_download, name="model-download"),
     path("<int:pk>/activate", views.activate, name="model-activate"),
+    path("<int:pk>/answer-offer", views.answer_new_starter, name="new-starter"),
     path("comparisons/<int:pk>/mistake-<int:place>.jpeg", views.mistake, name="model-mistake"),
     path("<slug:task>/roll-back/<int:pk>", views.roll_back, name="roll-back"),
     path("<slug:task>/reprocess", views.reprocess, name="reprocess"),

@@ -17,8 +17,9 @@ from webapp.accounts.access import admin_required, signed_in
 from webapp.archive.models import Camera, Night
 from webapp.archive.views.pictures import private_cache
 from webapp.common.downloads import download
+from webapp.common.redirects import redirect_back
 from webapp.storage import blobs
-from webapp.training import charts, comparing, registry
+from webapp.training import charts, comparing, new_starters, registry
 from webapp.training.models import Comparison, ModelVersion, TrainingRun
 from webapp.training.stored_frames import StoredFrame
 
@@ -118,6 +119,21 @@ def activate(request: HttpRequest, pk: int) -> HttpResponse:
     registry.activate(version, [] if for_all else cameras, signed_in(request))
     messages.success(request, f"New nights will be classified by {version}.")
     return redirect("models")
+
+
+@require_POST
+@admin_required
+def answer_new_starter(request: HttpRequest, pk: int) -> HttpResponse:
+    starter, choice = get_object_or_404(ModelVersion, pk=pk), request.POST.get("choice", "")
+    if choice not in ("reprocess", "activate", "dismiss"):
+        messages.warning(request, "Nothing was changed: no answer was chosen.")
+    elif done := new_starters.answer(starter, choice, signed_in(request)):
+        messages.success(request, done)
+    else:
+        # After a double click, only this second answer is seen, so it says how things stand.
+        in_use = registry.active(starter.task)
+        messages.info(request, f"That offer is no longer open. The active model is {in_use}.")
+    return redirect_back(request, "models") if choice == "dismiss" else redirect("models")
 
 
 @require_POST

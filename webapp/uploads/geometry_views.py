@@ -3,13 +3,13 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from classifier.common.errors import InputError
 from webapp.archive import turns
 from webapp.archive.models import Camera, Setup
+from webapp.common.redirects import redirect_back
 from webapp.common.typed_json import to_json
 from webapp.uploads.camera_views import camera_or_404, say_affected
 from webapp.uploads.setup_form import CHANGED_MEANWHILE, setups_digest
@@ -27,7 +27,7 @@ def add_skymap(request: HttpRequest, pk: int) -> HttpResponse:
         return _change(request, setup, skymap_json=to_json(skymap_for(setup, files[0])))
     except InputError as error:
         messages.warning(request, f"The skymap was not added. {error}")
-        return _back(request, _address(setup))
+        return redirect_back(request, _address(setup))
 
 
 @require_POST
@@ -48,7 +48,7 @@ def use_stars(request: HttpRequest, pk: int) -> HttpResponse:
 def dismiss_turns(request: HttpRequest, pk: int) -> HttpResponse:
     camera = camera_or_404(request, pk)
     turns.dismiss(camera, request.POST.getlist("night"))
-    return _back(request, camera.get_absolute_url())
+    return redirect_back(request, camera.get_absolute_url())
 
 
 def _change(request: HttpRequest, setup: Setup, **values: object) -> HttpResponse:
@@ -63,7 +63,7 @@ def _change(request: HttpRequest, setup: Setup, **values: object) -> HttpRespons
         say_affected(request, len(affected))
     else:
         messages.warning(request, CHANGED_MEANWHILE)
-    return _back(request, _address(setup))
+    return redirect_back(request, _address(setup))
 
 
 def _setup_or_404(request: HttpRequest, pk: int) -> Setup:
@@ -72,9 +72,3 @@ def _setup_or_404(request: HttpRequest, pk: int) -> Setup:
 
 def _address(setup: Setup) -> str:
     return f"{setup.camera.get_absolute_url()}?setup={setup.pk}"
-
-
-def _back(request: HttpRequest, otherwise: str) -> HttpResponse:
-    page = request.POST.get("next", "")
-    on_this_site = page.startswith("/") and url_has_allowed_host_and_scheme(page, None)
-    return redirect(page if on_this_site else otherwise)

@@ -112,6 +112,11 @@ def build_parser() -> argparse.ArgumentParser:
     )
 
     models.add_argument("--reprocess", choices=TASKS, help="bring older nights over to it too")
+    models.add_argument(
+        "--new-starters",
+        choices=["reprocess", "activate", "dismiss"],
+        help="after an upgrade: activate its starters and reprocess, only activate, or neither",
+    )
 
     train = command("train", "training:train", "archive", "train, score and register a model")
     _add_labelled_data(train, nargs="?")

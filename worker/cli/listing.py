@@ -14,6 +14,7 @@ from webapp.jobs import workers
 from webapp.training import registry
 from webapp.training.models import ModelVersion
 from webapp.uploads.questions import files_in_doubt
+from worker.cli import new_starters
 from worker.cli.inline_worker import settle
 
 
@@ -47,6 +48,8 @@ def export(options: Namespace) -> None:
 
 
 def models(options: Namespace) -> None:
+    if options.new_starters:
+        new_starters.answer_all(options.new_starters)
     if options.activate is not None:
         version = ModelVersion.objects.filter(pk=options.activate).first()
         if version is None:
@@ -57,3 +60,4 @@ def models(options: Namespace) -> None:
         print(f"Workers will classify {count} night(s) again.", file=sys.stderr)
     columns = ("id", "task", "recipe", "active", "starter", "sha256")
     write_csv([columns, *ModelVersion.objects.order_by("pk").values_list(*columns)], sys.stdout)
+    new_starters.announce()

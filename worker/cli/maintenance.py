@@ -6,6 +6,7 @@ from argparse import Namespace
 from webapp.common.tables import write_csv
 from webapp.maintenance import backup, bootstrap, doctor, rebuilding, restoring
 from webapp.storage import blobs, retention, strays
+from worker.cli import new_starters
 
 NOT_REBUILT = "An original, a trained model or a snapshot's file cannot be rebuilt."
 
@@ -32,6 +33,7 @@ def check(options: Namespace) -> int:
         print(f"The sweeper will remove {len(unused)} unused file(s).", file=sys.stderr)
     elif unused:
         print(f"{len(unused)} stored file(s) are unused. --tidy removes them.", file=sys.stderr)
+    new_starters.announce()
     print(f"{len(rows)} problem(s)." if rows else "No problems.", file=sys.stderr)
     return int(bool(rows))
 

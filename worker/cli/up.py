@@ -10,6 +10,7 @@ from django.db import connection
 from webapp.accounts import first_admin
 from webapp.archive.models import Night
 from webapp.uploads.models import Upload
+from worker.cli import new_starters
 from worker.demo import add_demo_nights
 from worker.supervisor import MAX_DEFAULT_WORKERS, Supervisor, core_count
 
@@ -22,6 +23,7 @@ def setup(options: Namespace) -> None:
             f"Sign in as {first_admin.USERNAME}. Shown only this once, password: {password}",
             flush=True,
         )
+    new_starters.announce()
 
 
 def run(options: Namespace) -> int:
