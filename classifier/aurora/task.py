@@ -8,6 +8,24 @@ def _recipe(summary: str, factory: str, end_to_end: bool) -> RecipeEntry:
     return RecipeEntry(summary, f"classifier.aurora.recipes:{factory}", {"end_to_end": end_to_end})
 
 
+# The aurora paper's rivals that timm has. The paper names no sizes, so these are the smallest.
+RIVALS = {
+    "vit": ("ViT", "vit_tiny_patch16_224.augreg_in21k_ft_in1k"),
+    "mvit": ("MViT", "mvitv2_tiny.fb_in1k"),
+    "pvt": ("PVT", "pvt_v2_b0.in1k"),
+    "pit": ("PiT", "pit_ti_224.in1k"),
+    "swin": ("Swin", "swin_tiny_patch4_window7_224.ms_in1k"),
+}
+RIVAL_RECIPES = {
+    name + suffix: RecipeEntry(
+        f"the paper's rival {title}, {how}",
+        "classifier.aurora.rivals:RivalRecipe",
+        {"architecture": architecture, "end_to_end": not suffix},
+    )
+    for name, (title, architecture) in RIVALS.items()
+    for suffix, how in (("", "end to end; wants a GPU"), ("-frozen", "backbone frozen"))
+}
+
 AURORA = Task(
     name="aurora",
     subject="aurora",
@@ -38,7 +56,10 @@ AURORA = Task(
     layer_height_km=110.0,
     magnetic_time=True,
     starter=tasks.STARTERS_FOLDER / "aurora.ngmodel",
-    model_kinds={"cnn-transformer": "classifier.aurora.model:AuroraModel"},
+    model_kinds={
+        "cnn-transformer": "classifier.aurora.model:AuroraModel",
+        "rival": "classifier.aurora.rivals:RivalModel",
+    },
     recipes={
         "compact-frozen": _recipe(
             "the compact network, backbone frozen; quick", "compact_recipe", end_to_end=False
@@ -50,6 +71,7 @@ AURORA = Task(
         "paper-frozen": _recipe(
             "the paper's network, backbone frozen; slow", "paper_recipe", end_to_end=False
         ),
+        **RIVAL_RECIPES,
     },
     takes_steps=True,
     learns_from_sets=True,

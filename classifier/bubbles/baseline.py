@@ -1,7 +1,6 @@
 """The networks that the bubble paper compares itself with, trained from scratch as it does."""
 
 import copy
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
@@ -9,15 +8,13 @@ from typing import Any, Self
 import numpy as np
 import timm
 import torch
-from scipy.special import softmax
-from torch import nn
 from torch.optim.swa_utils import update_bn
 
 from classifier.bubbles.task import BUBBLES
 from classifier.common.arrays import Array
 from classifier.models import compute
-from classifier.models.explanation import Explanation, MoonAltitudes, final_labels
-from classifier.models.inference import Runner, batches
+from classifier.models.inference import batches
+from classifier.models.timm_model import TimmModel
 from classifier.sky.contrast import resize, stretch, to_grey
 from classifier.sky.disc import Disc
 from classifier.training.loop import (
@@ -34,11 +31,7 @@ BATCH_FRAMES = 16
 EPOCHS = 10
 
 
-@dataclass
-class BaselineModel:
-    architecture: str
-    size_px: int
-    network: nn.Module
+class BaselineModel(TimmModel):
     task = BUBBLES
     kind = "baseline"
 
@@ -50,16 +43,6 @@ class BaselineModel:
 
     def prepare(self, pixels: Array, disc: Disc) -> Array:
         return stretch(resize(to_grey(pixels), self.size_px, self.size_px))[None]
-
-    def predict(self, prepared: Array) -> Array:
-        return np.asarray(softmax(Runner(self.network, BATCH_FRAMES)(prepared), axis=1))
-
-    def explain(
-        self, prepared: Array, moon_altitudes_deg: MoonAltitudes = ()
-    ) -> tuple[Array, list[Explanation]]:
-        shares = self.predict(prepared)
-        labels = final_labels(BUBBLES, shares, moon_altitudes_deg)
-        return shares, [Explanation(supports=label) for label in labels]
 
     def fit(
         self,
@@ -112,15 +95,3 @@ class BaselineModel:
         schedule = Schedule(EPOCHS * steps_an_epoch, rate, report_every=steps_an_epoch)
         train(self.network, batch_loss, schedule, latest, end_epoch)
         self.network.load_state_dict(best["state"])
-
-    def settings(self) -> dict[str, Any]:
-        return {"architecture": self.architecture, "size_px": self.size_px}
-
-    def weights(self) -> dict[str, Array]:
-        return compute.weights_of(self.network)
-
-    @classmethod
-    def restore(cls, settings: dict[str, Any], weights: dict[str, Array]) -> Self:
-        model = cls.untrained(compute.architecture(settings["architecture"]), settings["size_px"])
-        compute.load_weights(model.network, weights)
-        return model

@@ -41,6 +41,11 @@ def save_model(model: Model, recipe: str, **provenance: Any) -> bytes:
     return model_file.pack(manifest, model.weights())
 
 
+def weight_bytes(model: Model) -> int:
+    """Return the size of a model's weights, as its file holds them."""
+    return sum(array.nbytes for array in model.weights().values())
+
+
 def load_model(data: bytes) -> Model:
     manifest, weights = model_file.unpack(data)
     restore = model_file.model_class(manifest).restore

@@ -47,18 +47,18 @@ def evaluate(data: DataSet, probabilities: Array) -> list[Score]:
         ),
     ]
     for name in task.classes:
-        scores += _one_against_rest(data, chosen, {name}, name)
+        scores += one_against_rest(data, chosen, {name}, name)
     scores += _confusion(
         np.array([frame.label for frame in data.frames]), np.array(task.classes)[chosen]
     )
     return scores + list(
-        _one_against_rest(
+        one_against_rest(
             data, chosen, set(task.event_classes), f"{task.subject} or not", whole=True
         )
     )
 
 
-def _one_against_rest(
+def one_against_rest(
     data: DataSet, chosen: Array, names: set[str], label: str, whole: bool = False
 ) -> Iterator[Score]:
     """Score these classes against all others, on the frames whose label settles the question.

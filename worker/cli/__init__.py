@@ -13,7 +13,15 @@ from classifier.models.model_file import ModelFileError
 from worker.cli.arguments import build_parser
 
 # `export` is among them because it first finishes any jobs that are waiting.
-COMMANDS_THAT_RUN_NETWORKS = {"classify", "evaluate", "export", "import", "train", "worker"}
+COMMANDS_THAT_RUN_NETWORKS = {
+    "aurora-paper",
+    "classify",
+    "evaluate",
+    "export",
+    "import",
+    "train",
+    "worker",
+}
 
 
 def main() -> NoReturn:

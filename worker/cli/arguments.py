@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
+from classifier.aurora.task import AURORA, RIVALS
 from classifier.bubbles.task import BASELINES
 from classifier.tasks.registry import TASKS
 
@@ -175,6 +176,32 @@ def build_parser() -> argparse.ArgumentParser:
         default=list(BASELINES),
         help="default: all, which takes hours without a GPU",
     )
+
+    comparison = command(
+        "aurora-paper",
+        "aurora_paper:run",
+        "nothing",
+        "the aurora paper's tables, for labelled frames",
+    )
+    comparison.add_argument("data", metavar="DATA", type=_existing, help=f"{DATA_HELP}, or OATH")
+    comparison.add_argument(
+        "--recipes",
+        nargs="+",
+        choices=AURORA.recipes,
+        default=[f"{name}-frozen" for name in (*RIVALS, "paper")],
+        metavar="RECIPE",
+        help="of %(choices)s; default: the five rivals and paper, all frozen",
+    )
+    comparison.add_argument(
+        "--folds",
+        type=int,
+        choices=range(1, 6),
+        default=5,
+        help="how many fifths to test on, in turn; default: %(default)s",
+    )
+    comparison.add_argument("--steps", type=_count, help="batches to train on, in each fold")
+    _add_place(comparison)
+    _add_clock(comparison)
 
     simulate = command(
         "simulate", "bubble_paper:simulate", "nothing", "write labelled, simulated bubble nights"

@@ -15,7 +15,7 @@ from classifier.bubbles.recipes import PCA_RECIPES
 from classifier.bubbles.task import BASELINES, BUBBLES
 from classifier.bubbles.twodpca import TwoDPCA
 from classifier.common.arrays import Array
-from classifier.models.interface import Model
+from classifier.models.interface import weight_bytes
 from classifier.training.datasets import DataSet
 from classifier.training.splits import split_by_frame, split_by_night
 
@@ -137,7 +137,10 @@ def _try_view(
                 matrices[training], trial.labels[training], trial.groups[training]
             )
             predicted = detector.predict(matrices[trial.test])
-            seconds, size = time.perf_counter() - started_s, _bytes_of(BubbleModel(view, detector))
+            seconds, size = (
+                time.perf_counter() - started_s,
+                weight_bytes(BubbleModel(view, detector)),
+            )
             cut = float(
                 detector.eigenvalues_[detector.components_].sum() / detector.eigenvalues_.sum()
             )
@@ -186,10 +189,8 @@ def _try_baseline(architecture: str, data: DataSet, size_px: int, trials: list[T
         model.fit(prepared[training], trial.labels[training], trial.groups[training])
         predicted = np.array(BUBBLES.classes)[model.predict(prepared[trial.test]).argmax(1)]
         rows.append(
-            trial.row(3, architecture, predicted, time.perf_counter() - started_s, _bytes_of(model))
+            trial.row(
+                3, architecture, predicted, time.perf_counter() - started_s, weight_bytes(model)
+            )
         )
     return rows
-
-
-def _bytes_of(model: Model) -> int:
-    return sum(array.nbytes for array in model.weights().values())

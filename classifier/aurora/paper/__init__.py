@@ -1,0 +1,1 @@
+"""Repeating the comparison of the aurora paper on any labelled frames."""
