@@ -39,7 +39,8 @@ def test_the_archive(expected, tmp_path, way):
         if "restored" in way:
             nightglow.variables["NIGHTGLOW_HOME"] = str(tmp_path / "new")
             nightglow.run("restore", "backup")
-        nightglow.run("doctor")
+        # That site's active models are its own, so it is only told of today's starters.
+        assert nightglow.run("doctor").stderr.count("Your own model") == 2
         nightglow.run("setup")
         # No worker runs yet, so the site shows the numbers as they were stored.
         with nightglow.web() as site:

@@ -44,7 +44,7 @@ class Offer:
         if count := self.nights.count():
             sentences.append(
                 f"Reprocessing also classifies {count} earlier night{pluralize(count)} again, "
-                "so their numbers may change, even where they are published."
+                "which may change numbers that are published."
             )
         cameras = Camera.objects.filter(task_name=self.starter.task).exclude(model=None)
         if count := cameras.exclude(model=self.starter).count():
