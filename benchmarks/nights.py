@@ -6,7 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from pathlib import Path
 
+import imagecodecs
+import numpy as np
+import tifffile
+
 from benchmarks.tools import reference
+from classifier.common.arrays import Array
 
 MADE = Path("build/bench")
 
@@ -34,14 +39,18 @@ def themis_night(minutes: int, day: int = 0) -> Path:
 def embrace_night(day: int, frames: int = 250) -> dict[str, bytes]:
     """Make an Embrace night near new Moon. Half of it repeats a frame with bubbles.
 
-    The other half repeats a clear frame.
+    The other half repeats a clear frame. Each has its own noise, or the camera would look frozen.
     """
-    bubbles, clear = (path.read_bytes() for path in sorted(reference().glob("airglow/*/*.tif")))
-    dusk = datetime(2024, 3, 8, 23) + timedelta(day)
+    bubbles, clear = map(tifffile.imread, sorted(reference().glob("airglow/*/*.tif")))
+    dusk, rng = datetime(2024, 3, 8, 23) + timedelta(day), np.random.default_rng(day)
+
+    def tiff(pixels: Array) -> bytes:
+        noisy = pixels ^ rng.integers(4, size=pixels.shape, dtype=pixels.dtype)
+        return bytes(imagecodecs.tiff_encode(noisy, compression="lzw"))  # as Embrace's files are
+
     return {
-        # A trailing count makes each file's bytes its own, as in a real night.
-        f"O6_CA_{dusk + timedelta(seconds=111 * i):%Y%m%d_%H%M%S}.tif": (
-            (bubbles if i < frames // 2 else clear) + f"{day} {i}".encode()
+        f"O6_CA_{dusk + timedelta(seconds=111 * i):%Y%m%d_%H%M%S}.tif": tiff(
+            bubbles if i < frames // 2 else clear
         )
         for i in range(frames)
     }

@@ -96,7 +96,7 @@ def test_nothing_is_overwritten_and_damage_is_named(first, tmp_path):
 def test_rotten_copies_are_mended_and_good_ones_are_kept(first, tmp_path):
     home, backup = tmp_path / "home", tmp_path / "one"
     whole = stored(backup)
-    event, empty = dict.fromkeys(row[1] for row in tables(backup)["archive.SourceFile.jsonl"])
+    event, *_, empty = dict.fromkeys(row[1] for row in tables(backup)["archive.SourceFile.jsonl"])
     flip_a_bit(backup, event)
     flip_a_bit(home, empty)
     first.run("backup", "one")
