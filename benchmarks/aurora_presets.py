@@ -12,16 +12,17 @@ from torch import nn
 
 from classifier.aurora.augmentation import whole_sky
 from classifier.aurora.fitting import Examples, Trainer
-from classifier.aurora.network import COMPACT, PAPER, CnnTransformer, TransformerHead
+from classifier.aurora.network import COMPACT, PAPER, CnnTransformer, Preset, TransformerHead
 from classifier.aurora.preparation import prepare
 from classifier.aurora.recipes import PAPER_FROZEN_PLAN
 from classifier.common.arrays import Array
 from classifier.models import compute
 from classifier.models.inference import Runner
-from classifier.starters.builds import aurora_examples
-from classifier.starters.builds.arguments import work_and_reference_folders
-from classifier.starters.builds.aurora_scores import FOLD_GROUPS, FOLDS, accuracies, of_four
+from classifier.starters.builds.aurora_scores import FOLD_GROUPS, accuracies, of_four
 from classifier.starters.builds.cards import markdown_table
+from classifier.starters.builds.real_cameras import FOLDS
+from classifier.starters.builds.real_skies import ny_alesund
+from classifier.starters.builds.workshop import Workshop
 from classifier.training.datasets import DataSet
 from classifier.training.loop import show_progress
 from classifier.training.recipes import TrainingOptions
@@ -31,8 +32,8 @@ TIMED_BATCH_FRAMES = 16
 
 
 def main() -> None:
-    work, reference = work_and_reference_folders()
-    data = aurora_examples.ny_alesund(reference)
+    workshop = Workshop.from_arguments()
+    work, data = workshop.work, ny_alesund(workshop.reference)
     folds = folds_by_night(data.nights)
     plan, network = PAPER_FROZEN_PLAN, CnnTransformer(PAPER, pretrained=True)
     assert plan.frozen
@@ -43,7 +44,7 @@ def main() -> None:
     trainer = Trainer(plan, examples, network, TrainingOptions(progress=show_progress))
     # A frozen backbone learns nothing, so one pass through it serves every fold.
     if not (work / "maps.npz").exists():
-        plain = partial(prepare, size_px=PAPER.size_px, sky_radius=PAPER.sky_radius)
+        plain = partial(prepare, size_px=PAPER.size_px, sky_radius=PAPER.sky_radius, colour=False)
         tested = data.stack(plain, Runner(network.backbone))
         np.savez(work / "maps.npz", tested, *trainer.feature_maps(plan.frozen_views))
     tested, maps, sources = np.load(work / "maps.npz").values()
@@ -66,9 +67,9 @@ def main() -> None:
     )
     print(markdown_table(["Recipe", "Folds", "Four classes", "Aurora or not"], scores), end="\n\n")
     costs = [
-        ["published recipe", *_cost(network.backbone, PAPER.size_px)],
-        ["paper", *_cost(network, PAPER.size_px)],
-        ["compact", *_cost(CnnTransformer(COMPACT), COMPACT.size_px)],
+        ["published recipe", *_cost(network.backbone, PAPER)],
+        ["paper", *_cost(network, PAPER)],
+        ["compact", *_cost(CnnTransformer(COMPACT), COMPACT)],
     ]
     print(markdown_table(["Network", "Frames a second", "Weights"], costs))
 
@@ -84,10 +85,12 @@ def _ridge(data: DataSet, features: Array, folds: Array) -> Array:
     return said
 
 
-def _cost(network: nn.Module, size_px: int, seconds: float = 8) -> list[str]:
+def _cost(network: nn.Module, preset: Preset, seconds: float = 8) -> list[str]:
     """Measure the speed of the bare forward pass in float32, and the size in a model file."""
     compute.place(network)
-    batch = np.random.default_rng(0).random((TIMED_BATCH_FRAMES, 1, size_px, size_px))
+    batch = np.random.default_rng(0).random(
+        (TIMED_BATCH_FRAMES, 3 if preset.colour else 1, *[preset.size_px] * 2)
+    )
     Runner(network)(batch)
     frames, started_s = 0, time.perf_counter()
     while (elapsed_s := time.perf_counter() - started_s) < seconds:

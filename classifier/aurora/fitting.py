@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from classifier.aurora.augmentation import augment
+from classifier.aurora.augmentation import augment, unchanged
 from classifier.aurora.familiarity import MAX_LANDMARKS, Familiarity
 from classifier.aurora.model import AuroraModel
 from classifier.aurora.network import CnnTransformer, Preset
@@ -49,6 +49,9 @@ class FittingPlan:
     # the training cameras, which costs accuracy.
     fixed_statistics: bool = False
     varies_tone: bool = True
+    # Turning a frame blurs it, and hides where its camera's lamps and trees stand. A network that
+    # sees only turned frames is several points worse on real ones.
+    unchanged_share: float = 0.0
     smoothing: float = 0.05
 
     def slowed(self, share: float) -> "FittingPlan":
@@ -164,7 +167,12 @@ class Trainer:
     def _augmented(self, chosen: Array, rng: np.random.Generator) -> Array:
         plan = self.plan
         return np.stack(
-            [augment(self.examples.skies[i], plan.preset, rng, plan.varies_tone) for i in chosen]
+            [
+                unchanged(sky, plan.preset)
+                if rng.random() < plan.unchanged_share
+                else augment(sky, plan.preset, rng, plan.varies_tone)
+                for sky in self.examples.skies[chosen]
+            ]
         )
 
     def _loss(self, logits: torch.Tensor, chosen: Array) -> torch.Tensor:

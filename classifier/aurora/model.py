@@ -34,7 +34,8 @@ class AuroraModel:
     kind = "cnn-transformer"
 
     def prepare(self, pixels: Array, disc: Disc) -> Array:
-        return prepare(pixels, disc, self.preset.size_px, self.preset.sky_radius)
+        preset = self.preset
+        return prepare(pixels, disc, preset.size_px, preset.sky_radius, preset.colour)
 
     def predict(self, prepared: Array) -> Array:
         return self._shares(

@@ -23,9 +23,12 @@ class Preset:
     blocks: int
     width: int = 192  # the paper gives neither this nor the heads
     heads: int = 4
+    colour: bool = False  # whether it takes red, green and blue, and not only grey
 
 
-COMPACT = Preset("mobilenetv3_large_100.ra_in1k", 128, 0.92, 0.45, 0.25, map_px=4, blocks=2)
+COMPACT = Preset(
+    "mobilenetv3_large_100.ra_in1k", 128, 0.92, 0.45, 0.25, map_px=4, blocks=2, colour=True
+)
 PAPER = Preset("inception_resnet_v2.tf_in1k", 299, 0.85, 0.5, 0.5, map_px=8, blocks=16)
 
 
@@ -35,13 +38,17 @@ BACKBONES = ("mobilenetv3_large_100", "inception_resnet_v2", "test_efficientnet"
 
 
 class Backbone(nn.Module):
-    """Turns prepared frames (N, 1, size, size) into feature maps (N, channels, side, side)."""
+    """Turns prepared frames (N, 1 or 3, size, size) into feature maps (N, channels, side, side)."""
 
     def __init__(self, preset: Preset, pretrained: bool) -> None:
         super().__init__()
         self.preset = preset
         self.cnn = timm.create_model(
-            preset.backbone, pretrained, in_chans=1, features_only=True, out_indices=(-1,)
+            preset.backbone,
+            pretrained,
+            in_chans=3 if preset.colour else 1,
+            features_only=True,
+            out_indices=(-1,),
         )
         self.channels: int = self.cnn.feature_info.channels()[-1]  # type: ignore[operator, union-attr]
 

@@ -28,6 +28,7 @@ COMPACT_PLAN = FittingPlan(
     whole=Schedule(600, 5e-4, backbone_rate_share=0.3, weight_decay=0.05),
     fixed_layers=("conv_stem", "bn1", "blocks.0", "blocks.1"),
     fixed_statistics=True,
+    unchanged_share=0.5,
 )
 # The paper halves a learning rate of 0.001, without saying when or for how long it trains.
 PAPER_SCHEDULE = Schedule(3000, 1e-3, halvings=4)

@@ -22,7 +22,6 @@ from classifier.common.arrays import Array
 from classifier.models import compute
 from classifier.models.inference import Runner, reduced_type
 from classifier.models.timm_model import TimmModel
-from classifier.sky.contrast import to_grey
 from classifier.sky.disc import Disc
 from classifier.training.datasets import DataSet
 from classifier.training.label_tables import DataError
@@ -111,7 +110,7 @@ class RivalModel(TimmModel):
         return cls(architecture, size_px, network)
 
     def prepare(self, pixels: Array, disc: Disc) -> Array:
-        return prepare(to_grey(pixels), disc, self.size_px, PAPER.sky_radius)
+        return prepare(pixels, disc, self.size_px, PAPER.sky_radius, PAPER.colour)
 
     def features(self, data: DataSet) -> Array:
         """Return the backbone's features (N, VIEWS, channels). View 0 is the frame as it is."""

@@ -9,7 +9,7 @@ from scipy.special import expit
 from skimage.transform import iradon
 
 from classifier.bubbles import preparation
-from classifier.bubbles.network import FeatureMaps, ring_weights
+from classifier.bubbles.network import FIRST_KERNEL, FeatureMaps, ring_weights
 from classifier.bubbles.radon import radon
 from classifier.common.arrays import Array
 from classifier.models import compute
@@ -18,7 +18,9 @@ from classifier.sky.contrast import equalize, resize, to_grey
 from classifier.sky.disc import Disc, round_mask
 
 PAPER_SIZE_PX = 512
-EVIDENCE_PX = 24
+EVIDENCE_PX, MASK_PX = 24, 56
+# The network's cells are coarse, so a pixel's contrast adds this many log-odds to find the walls.
+WALL_LOG_ODDS = 3.0
 
 
 class View:
@@ -50,6 +52,10 @@ class View:
     def draw_back(self, difference: Array, maps: Array, label: str) -> Array:
         """Map a difference (m, n) between two frames' matrices back to where it lies on the sky."""
         return resize(np.abs(difference), EVIDENCE_PX, EVIDENCE_PX)
+
+    def mask(self, prepared: Array, maps: Array, is_event: bool) -> Array:
+        """Return which pixels lie in a bubble. Only the learned view can tell."""
+        return np.zeros((MASK_PX, MASK_PX), bool)
 
     def settings(self) -> dict[str, Any]:
         return {"view": self.name, "size_px": self.size_px}
@@ -117,12 +123,22 @@ class LearnedView(View):
     def draw_back(self, difference: Array, maps: Array, label: str) -> Array:
         if label == "event":
             # The components respond to a bubble anywhere nearby, so the locator places it better.
-            cells = expit(np.tensordot(self.locator[:-1], maps, 1) + self.locator[-1])
+            cells = expit(self._log_odds(maps))
         else:
             direction = difference.mean(0)
             other = (self.pool(maps[None])[0] - difference).mean(0)
             cells = np.tensordot(direction, maps, 1) - direction @ other
         return np.asarray(cells * self.rings.any(0))
+
+    def mask(self, prepared: Array, maps: Array, is_event: bool) -> Array:
+        cells, contrast = (resize(a, MASK_PX, MASK_PX) for a in (self._log_odds(maps), prepared[1]))
+        log_odds = cells + WALL_LOG_ODDS * (0.5 - contrast)
+        log_odds[~round_mask(MASK_PX)] = -np.inf
+        # An event has a bubble somewhere, so its likeliest place is marked even if it is faint.
+        return np.asarray(log_odds > min(0, log_odds.max() - 1 if is_event else 0))
+
+    def _log_odds(self, maps: Array) -> Array:
+        return np.asarray(np.tensordot(self.locator[:-1], maps, 1) + self.locator[-1])
 
     def weights(self) -> dict[str, Array]:
         return {**compute.weights_of(self.network), "locator": self.locator}
@@ -134,6 +150,6 @@ PIXEL_VIEWS = {view.name: view for view in (View, RadonView, EqualizedView)}
 def restore_view(settings: dict[str, Any], weights: dict[str, Array]) -> View:
     if settings["view"] != LearnedView.name:
         return PIXEL_VIEWS[settings["view"]](settings["size_px"])
-    network = FeatureMaps()
+    network = FeatureMaps(channels=weights[FIRST_KERNEL].shape[1])
     compute.load_weights(network, weights)
     return LearnedView(network, weights["locator"])

@@ -13,6 +13,7 @@ from classifier.bubbles.features import View, restore_view
 from classifier.bubbles.task import BUBBLES
 from classifier.common.arrays import Array
 from classifier.models.explanation import Explanation, MoonAltitudes, as_percent, final_labels
+from classifier.models.masks import pack_mask
 from classifier.sky.disc import Disc
 
 FITTED_ARRAYS = (
@@ -51,10 +52,12 @@ class BubbleModel:
         distances = neighbours.distances(features, self.detector.references_)
         shares = self._in_task_order(self.detector.vote(distances))
         labels = final_labels(BUBBLES, shares, moon_altitudes_deg)
-        frames = zip(maps, features, distances, labels, strict=True)
+        frames = zip(prepared, maps, features, distances, labels, strict=True)
         return shares, [self._explain(*frame) for frame in frames]
 
-    def _explain(self, maps: Array, features: Array, distances: Array, label: str) -> Explanation:
+    def _explain(
+        self, prepared: Array, maps: Array, features: Array, distances: Array, label: str
+    ) -> Explanation:
         """Compare a frame with the nearest examples of its label and of a rival class.
 
         The rival is `event` for an `empty` frame and `empty` for any other, if the detector knows
@@ -75,6 +78,7 @@ class BubbleModel:
         return Explanation(
             evidence=as_percent(self.view.draw_back(difference, maps, label)),
             sky_radius=self.view.sky_radius,
+            mask=pack_mask(self.view.mask(prepared, maps, label == "event")),
             supports=label,
             rather_than=rival,
             neighbours=[

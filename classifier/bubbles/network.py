@@ -9,16 +9,19 @@ from classifier.bubbles.preparation import CHANNELS, SIZE_PX
 
 BACKBONE = "mobilenetv3_large_100.ra_in1k"
 FEATURES = 32
+FIRST_KERNEL = "backbone.0.0.weight"
 MAP_PX = SIZE_PX // 8
 RING_EDGES = (0.0, 0.5, 0.72, 0.88, 1.0)  # as shares of the radius: about equal in area
 
 
 class FeatureMaps(nn.Module):
-    """Turns prepared frames (N, 2, 112, 112) into maps of the sky (N, FEATURES, 14, 14)."""
+    """Turns prepared frames (N, 3, 112, 112) into maps of the sky (N, FEATURES, 14, 14)."""
 
-    def __init__(self, pretrained: bool = False) -> None:
+    def __init__(self, channels: int = CHANNELS, pretrained: bool = False) -> None:
+        """The network looks at the first `channels` of a prepared frame."""
         super().__init__()
-        whole = timm.create_model(BACKBONE, pretrained=pretrained, in_chans=CHANNELS)
+        self.channels = channels
+        whole = timm.create_model(BACKBONE, pretrained=pretrained, in_chans=channels)
         stem = [whole.get_submodule("conv_stem"), whole.get_submodule("bn1")]
         stages = list(whole.get_submodule("blocks").children())
         self.backbone = nn.ModuleList(
@@ -37,7 +40,7 @@ class FeatureMaps(nn.Module):
         )
 
     def forward(self, prepared: torch.Tensor) -> torch.Tensor:
-        fine = self.backbone[0]((prepared - 0.5) * 3)
+        fine = self.backbone[0]((prepared[:, : self.channels] - 0.5) * 3)
         maps: torch.Tensor = self.mix(
             self.from_fine(fine) + self.from_coarse(self.backbone[1](fine))
         )

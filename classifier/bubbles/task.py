@@ -73,6 +73,7 @@ BUBBLES = Task(
     steady_min=30.0,
     layer_height_km=250.0,
     drifts=True,
+    field_aligned=True,
     starter=tasks.STARTERS_FOLDER / "bubbles.ngmodel",
     model_kinds={
         "2dpca": "classifier.bubbles.model:BubbleModel",

@@ -27,6 +27,8 @@ class Explanation:
     # Each 2DPCA component's number (1 has the largest eigenvalue), and its share of the label's
     # lead over `rather_than`. The shares' absolute values sum to 1.
     contributions: list[tuple[int, float]] = field(default_factory=list)
+    # The pixels that lie in a bubble, over the same square as the evidence. See `unpack_mask`.
+    mask: str = ""
     unfamiliar: bool = False  # far from everything that the model was trained on
 
 

@@ -8,7 +8,7 @@ from classifier.common.arrays import Array
 from classifier.models.explanation import Explanation
 from classifier.models.interface import Model
 from classifier.nights.keogram import zenith_cuts
-from classifier.pipeline.exposure import Exposure, sky_of
+from classifier.pipeline.exposure import Exposure, meridian_for, sky_of
 from classifier.pipeline.geometry import Geometry
 from classifier.pipeline.pixels import with_pixels
 from classifier.pipeline.scan import ScannedFrame
@@ -79,7 +79,11 @@ def classify_scanned(
     def exposures() -> Iterator[Exposure]:
         for frame, pixels in with_pixels(geometries):
             time_s = frame.time_utc.timestamp() if frame.time_utc else None
-            exposure = Exposure(pixels, geometries[frame], frame.moon_altitude_deg, time_s)
+            geometry = geometries[frame]
+            meridian_deg = meridian_for(
+                model.task, geometry, frame.source.place_deg, frame.time_utc
+            )
+            exposure = Exposure(pixels, geometry, frame.moon_altitude_deg, time_s, meridian_deg)
             seen.append((frame, appearance(exposure)))
             yield exposure
 

@@ -10,6 +10,7 @@ import numpy as np
 from classifier.common.errors import InputError
 from classifier.sky.disc import Disc
 from classifier.sky.lens import Lens, unit_vectors
+from classifier.sky.magnetic import declination_deg
 from classifier.sky.stars import clock
 from classifier.sky.stars.history import Calibration
 
@@ -17,6 +18,8 @@ from classifier.sky.stars.history import Calibration
 CONTRADICTED_BEYOND_DEG = 2.0
 # If a person upholds a clock that makes the camera lean further than this, there is no compass.
 MOST_UPHELD_TILT_DEG = 20.0
+# The meridian is rounded, so that a slightly better fit seldom makes a night's labels stale.
+MERIDIAN_STEP_DEG = 10
 
 
 class Source(StrEnum):
@@ -104,6 +107,14 @@ class Geometry:
     @property
     def lens(self) -> Lens | None:
         return self.compass.lens if self.compass else None
+
+    def meridian_deg(self, place_deg: tuple[float, float], year: int) -> int | None:
+        """Return the magnetic meridian's direction in the picture, from 0 to 170° clockwise."""
+        if self.compass is None or self.compass.contradicted:
+            return None
+        lens, east_deg = self.compass.lens, declination_deg(place_deg, year)
+        turned_deg = lens.north_deg + (-east_deg if lens.mirrored else east_deg)
+        return round(turned_deg / MERIDIAN_STEP_DEG) * MERIDIAN_STEP_DEG % 180
 
 
 def geometry_of(disc: Disc, optics: Optics, calibration: Calibration | None = None) -> Geometry:

@@ -32,6 +32,10 @@ class AirglowFrame:
     clutter: float  # how much the bubble-free sky varies, as a share of its brightness
 
     @property
+    def in_bubble(self) -> Array:
+        return self.depletion > max(0.4 * self.depth, 0.025)
+
+    @property
     def label(self) -> str:
         """The true label, or `unsure` for a borderline frame that a careful person would skip."""
         if self.cloud_cover < 0.3 and self.depth >= 0.07 + 2 * self.clutter + self.cloud_cover:

@@ -44,19 +44,22 @@ class AuroraNight:
         self.dark_sky = van_rhijn(camera.zenith_rad, BASE_HEIGHT_KM) ** rng.uniform(0, 0.6)
         self.arcs_north_km = rng.uniform(-50, 230) + rng.normal(0, 55, rng.integers(1, 5))
         self.arc_width_km = log_uniform(rng, 3, 12)
+        self.loftiness = 1.0  # the red line comes from twice the height of the green
         self.folds = Texture.random(rng, rng.uniform(55, 160), rng.uniform(2.3, 2.9))
         self.rays = Texture.random(rng, 90, 1.6)
         self.surges = Texture.random(rng, rng.uniform(120, 300), 2.6)
         self.patches = Texture.random(rng, rng.uniform(60, 200), 2.5, elongation=2)
 
     def frame(self, hours: float, conditions: Conditions) -> Array:
-        aurora = self._curtains(hours, conditions) + self._diffuse(hours, conditions)
-        sky = self.dark_sky + aurora + self.heavens.radiance(hours)
+        sky = self.dark_sky + self.aurora(hours, conditions) + self.heavens.radiance(hours)
         cloud = self.weather.cloud(hours, conditions.cloud_cover)
         lighting = self.heavens.moon_glare(hours, haze=0.6)
         return self.camera.expose(
             self.weather.seen_from_ground(sky, cloud, hours, lighting), self.rng
         )
+
+    def aurora(self, hours: float, conditions: Conditions) -> Array:
+        return np.asarray(self._curtains(hours, conditions) + self._diffuse(hours, conditions))
 
     def _layer_km(self, height_km: float) -> Array:
         return layer_position_km(self.camera.zenith_rad, self.camera.azimuth_rad, height_km)
@@ -66,7 +69,7 @@ class AuroraNight:
         if not conditions.curtains:
             return light
         for height_km in CURTAIN_HEIGHTS_KM:
-            place_km = self._layer_km(height_km)
+            place_km = self._layer_km(height_km * self.loftiness)
             folds_km = (4 + 75 * conditions.folding) * self.folds.at(place_km + 250 * hours)
             north_km = place_km.imag + folds_km + 35 * hours
             # Arcs widen with distance, or the stacked layers would show there as stripes.

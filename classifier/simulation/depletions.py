@@ -57,6 +57,7 @@ class BubbleTrain:
         self.twists = Texture.random(rng, 420, 3.0)
         self.striation = rng.uniform(0, 0.4)
         self.strands = Texture.random(rng, rng.uniform(70, 160), 2.4)
+        self.clumps: Texture | None = None  # with these, the inside of a bubble is uneven
         self.depletions: list[Depletion] = []
         spacing_km, self.tilt = log_uniform(rng, 170, 1100), rng.normal(0, 0.2)
         bend_per_km, reach_km = rng.normal(0, 1.5e-4), rng.choice([rng.uniform(-50, 450), 1500])
@@ -103,6 +104,9 @@ class BubbleTrain:
                 missing = np.maximum(missing, depletion.missing_share(x_km, y_km, shortfall_km))
         strands = self.strands.at(x_km - self.tilt * y_km + 0.15j * y_km)
         missing *= 1 - self.striation * (1 + np.tanh(strands))
+        if self.clumps:
+            clumps = np.tanh(self.clumps.at(x_km - self.tilt * y_km + 0.45j * y_km))
+            missing = np.minimum(missing * (1 + 0.45 * clumps), 0.9)
         return missing * min(age_hours / 0.25, 1)
 
 

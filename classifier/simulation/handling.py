@@ -2,6 +2,7 @@
 
 import imagecodecs
 import numpy as np
+from scipy import ndimage
 from skimage.exposure import equalize_adapthist
 
 from classifier.common.arrays import Array
@@ -24,6 +25,19 @@ def rehandle(grey: Array, rng: np.random.Generator) -> Array:
     if rng.random() < 0.3:
         saved = imagecodecs.jpeg8_decode(imagecodecs.jpeg8_encode(saved, int(rng.integers(75, 98))))
     return resize(saved, size_px, size_px)
+
+
+def as_thumbnail(grey: Array, rng: np.random.Generator) -> Array:
+    """Treat a square frame as a figure's small panel is: smoothed, enhanced, and enlarged again."""
+    size_px, small_px = len(grey), int(rng.integers(56, 96))
+    smooth = ndimage.median_filter(grey, 3) if rng.random() < 0.5 else grey
+    smooth = ndimage.gaussian_filter(resize(smooth, small_px, small_px), rng.uniform(0.2, 0.9))
+    picture = stretch(smooth, clip_percent=log_uniform(rng, 0.2, 4)) ** log_uniform(rng, 0.7, 1.6)
+    if rng.random() < 0.6:
+        tile_px = small_px // int(rng.integers(2, 6))
+        picture = equalize_adapthist(picture, tile_px, clip_limit=log_uniform(rng, 0.008, 0.04))
+    saved = imagecodecs.jpeg8_encode(to_bytes(picture), int(rng.integers(80, 100)))
+    return resize(imagecodecs.jpeg8_decode(saved), size_px, size_px)
 
 
 def raise_black(grey: Array, rng: np.random.Generator) -> Array:

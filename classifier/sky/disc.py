@@ -59,6 +59,13 @@ class Disc:
         return np.asarray(square)
 
 
+@dataclass(frozen=True)
+class AlignedDisc(Disc):
+    """A disc in which the direction of the magnetic meridian is known."""
+
+    meridian_deg: float  # at the zenith, clockwise from the top of the picture
+
+
 @lru_cache(maxsize=8)
 def _mask(disc: Disc, height_px: int, width_px: int) -> Array:
     y, x = np.ogrid[:height_px, :width_px]

@@ -7,6 +7,7 @@ from PIL import Image
 
 from classifier.common.arrays import Array
 from classifier.models.explanation import Explanation
+from classifier.models.masks import unpack_mask
 from classifier.sky.contrast import equalize, resize, stretch, to_bytes, to_grey
 from classifier.sky.disc import Disc, round_mask
 from classifier.sky.layer import LayerMap
@@ -53,7 +54,7 @@ def layer_picture(pixels: Array, layer: LayerMap) -> Array:
 
 
 def evidence_picture(pixels: Array, disc: Disc, explanation: Explanation) -> Array:
-    """Draw the sky in grey, tinted orange where the evidence lies."""
+    """Draw the sky in grey, tinted orange where the evidence lies. Outline an event's bubbles."""
     grey = to_grey(pixels)
     if explanation.sky_radius is None:
         sky, mask = resize(grey, COVER_PX, COVER_PX), np.ones((COVER_PX, COVER_PX), bool)
@@ -65,7 +66,11 @@ def evidence_picture(pixels: Array, disc: Disc, explanation: Explanation) -> Arr
         * 0.65
     )
     level = (equalize(sky, mask) + stretch(sky, mask))[..., None] * 0.4
-    return to_bytes((level * (1 - tint) + tint * EVIDENCE_COLOUR) * mask[..., None])
+    picture = level * (1 - tint) + tint * EVIDENCE_COLOUR
+    if explanation.mask and explanation.supports == "event":
+        inside = resize(unpack_mask(explanation.mask), COVER_PX, COVER_PX)
+        picture[np.abs(inside - 0.5) < 0.12] = 1
+    return to_bytes(picture * mask[..., None])
 
 
 def as_jpeg(picture: Array, quality: int = 90) -> bytes:

@@ -1,8 +1,9 @@
-"""Magnetic local time, in AACGM-v2 coordinates."""
+"""The Earth's magnetic field: its declination (IGRF), and magnetic local time (AACGM-v2)."""
 
 import math
 import threading
 from datetime import UTC, datetime
+from functools import lru_cache
 
 # The years that the field model covers. Outside them, aacgmv2 fails or reuses its last date.
 YEARS = range(1590, 2030)
@@ -25,3 +26,17 @@ def magnetic_local_hours(
     with _lock:
         *_, hours = aacgmv2.get_aacgm_coord(latitude_deg, longitude_deg, height_km, time)
     return None if math.isnan(hours) else float(hours)
+
+
+@lru_cache(maxsize=64)
+def declination_deg(place_deg: tuple[float, float], year: int) -> float:
+    """Return how far east of north the field points, at the airglow's height in that year.
+
+    A year beyond the model's takes its last, since the field turns by only about 0.1° a year.
+    """
+    import ppigrf  # slow to import
+
+    latitude_deg, longitude_deg = place_deg
+    mid_year = datetime(min(max(year, 1900), YEARS[-1]), 7, 1)
+    east, north, _ = ppigrf.igrf(longitude_deg, latitude_deg, 250, mid_year)
+    return math.degrees(math.atan2(east.item(), north.item()))

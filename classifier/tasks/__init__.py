@@ -113,6 +113,7 @@ class Task:
     steady_min: float = 10.0
     layer_height_km: float  # the height that the light comes from
     drifts: bool = False  # whether its events are depletions, with a drift, a depth and a width
+    field_aligned: bool = False  # whether its models are told where the magnetic meridian lies
     magnetic_time: bool = False  # whether its climatology uses magnetic local time, not solar
 
     starter: Path  # the model file that ships with Nightglow

@@ -29,6 +29,7 @@ class LabelledFrame:
     disc: Disc | None = None  # its night's; None if it is surveyed alone
     sky_share: float = 1.0
     moon_altitude_deg: float | None = field(default=None, kw_only=True)
+    meridian_deg: float | None = field(default=None, kw_only=True)
 
     @property
     def label(self) -> str:
@@ -49,10 +50,10 @@ class LabelledFrame:
     def exposure(self) -> Exposure:
         pixels = self.read().pixels
         geometry = Geometry(self.disc or find_disc([pixels]), self.sky_share)
-        return Exposure(pixels, geometry, self.moon_altitude_deg)
+        return Exposure(pixels, geometry, self.moon_altitude_deg, meridian_deg=self.meridian_deg)
 
     def sky(self) -> tuple[Array, Disc]:
-        """Return the grey picture and the disc that a model is given."""
+        """Return the picture and the disc that a model is given."""
         return sky_of(self.exposure())
 
 

@@ -8,11 +8,13 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from classifier.pipeline.answers import Answers
+from classifier.pipeline.exposure import meridian_for
 from classifier.pipeline.geometry import Geometry, Optics
 from classifier.pipeline.local_files import FoundFile, as_text
 from classifier.pipeline.scan import ScannedFrame, ScannedNight, night_dates, nights_in, scan
 from classifier.pipeline.survey import survey_nights
 from classifier.readers.names import parse_name
+from classifier.tasks import Task
 from classifier.training.datasets import LabelledFrame
 from classifier.training.label_tables import DataError
 
@@ -46,9 +48,9 @@ class FrameInNight(LabelledFrame):
 
 
 def placed(
-    frames: list[LabelledFrame], names: Mapping[Path, str], answers: Answers
+    frames: list[LabelledFrame], names: Mapping[Path, str], answers: Answers, task: Task
 ) -> list[LabelledFrame]:
-    """Give each frame its night's disc, its Moon, and a night unless its table named one.
+    """Give each frame its night's geometry, its Moon, and a night unless its table named one.
 
     `names` holds the labelled files and any others from their nights, each named as an upload
     would name it. Raises DataError for a labelled frame that cannot be read.
@@ -65,7 +67,7 @@ def placed(
     scanned = [by_place[frame.path, frame.index] for frame in frames]
     labelled = set(scanned)
     nights = [n for n in nights_in(files) if not labelled.isdisjoint([*n.frames, *n.copies])]
-    geometries = survey_nights(nights, Optics(), stars=False)  # a model needs only the disc
+    geometries = survey_nights(nights, Optics(), stars=task.field_aligned)
     # Stations share a night's name on purpose, because neighbours see the same sky.
     dated = [frame for frame in scanned if frame.clock_time]
     dates = dict(zip(dated, map(str, night_dates(dated)), strict=True))
@@ -75,6 +77,7 @@ def placed(
             night=frame.night or dates.get(own, ""),
             disc=geometries[own].disc,
             moon_altitude_deg=own.moon_altitude_deg,
+            meridian_deg=meridian_for(task, geometries[own], own.source.place_deg, own.time_utc),
         )
         for frame, own in zip(frames, scanned, strict=True)
     ]

@@ -113,7 +113,7 @@ def _open(path: Path, task: Task, answers: Answers, within: Path | None = None) 
         names = with_their_nights({frame.path for frame in chosen}, tables[0].parent)
     else:  # a class's folder says nothing about the camera
         names = {f.path: as_text(Path(*f.path.relative_to(path).parts[1:])) for f in chosen}
-    return DataSet(task, placed(chosen, names, answers), credit=path.resolve().name)
+    return DataSet(task, placed(chosen, names, answers, task), credit=path.resolve().name)
 
 
 def _from_table(table: Path, task: Task, within: Path | None) -> Iterator[LabelledFrame]:

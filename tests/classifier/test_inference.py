@@ -12,7 +12,7 @@ from classifier.models import compute, inference
 from classifier.models.interface import load_model
 from classifier.sky.contrast import percentile, to_grey
 from classifier.starters import starter_path
-from classifier.starters.builds.aurora_examples import ny_alesund
+from classifier.starters.builds.real_skies import ny_alesund
 from tests.support.files import LENS, sky
 
 GREYS = [to_grey(sky(name)) for name in ("event", "empty", "cloudy")]

@@ -8,7 +8,7 @@ import classifier
 from tests.classifier.bubbles.test_physics import one_plain_bubble
 from tests.support.archive import ingest, work
 from tests.support.files import embrace_night, png, tiff, write_folder
-from webapp.archive.models import Event, Night, Setup
+from webapp.archive.models import Event, Night, Prediction, Setup
 
 
 def test_cachoeira_paulista_drifts_east_and_slows(client, alice, reference):
@@ -62,6 +62,20 @@ def test_a_dark_frame_gives_a_picture_without_corners_its_depth(alice, tmp_path,
     [night] = classifier.analyze(write_folder(tmp_path, files), north_deg=0, half_angle_deg=85)
     assert Event.objects.get().depth == (depth and pytest.approx(depth, rel=0.2))
     assert night.events[0].depth == pytest.approx(Event.objects.get().depth)
+
+
+def test_a_new_meridian_has_the_night_classified_again(alice):
+    ingest(alice, embrace_night(["event"] * 3))
+
+    def predictions_with(north_deg):
+        Setup.objects.update(north_deg=north_deg)
+        Night.objects.mark_changed()
+        work()
+        return [(p.pk, p.explanation["neighbours"]) for p in Prediction.objects.order_by("pk")]
+
+    without, first, barely_turned = map(predictions_with, (None, 21, 22))
+    assert [why for _, why in without] != [why for _, why in first]
+    assert first == barely_turned
 
 
 def test_no_geometry_no_compass(client, alice):

@@ -7,11 +7,12 @@ from typing import IO, Any, Self
 
 from django.db.models import QuerySet
 
+from classifier.pipeline.exposure import meridian_for
 from classifier.sky.disc import Disc
 from classifier.tasks import OR
 from classifier.training.datasets import LabelledFrame
 from classifier.training.label_tables import UNSURE
-from webapp.archive.models import Camera, Label
+from webapp.archive.models import Camera, Frame, Label
 from webapp.storage import blobs
 from webapp.training import suspect_labels
 
@@ -34,6 +35,7 @@ class StoredFrame(LabelledFrame):
             row["sky_share"],
             row["sha256"],
             moon_altitude_deg=row.get("moon_altitude_deg"),
+            meridian_deg=row.get("meridian_deg"),
         )
 
 
@@ -48,6 +50,7 @@ def to_json(frames: Iterable[LabelledFrame]) -> list[dict[str, Any]]:
             "disc": frame.disc and astuple(frame.disc),
             "sky_share": frame.sky_share,
             "moon_altitude_deg": frame.moon_altitude_deg,
+            "meridian_deg": frame.meridian_deg,
             "sha256": frame.sha256 if isinstance(frame, StoredFrame) else _store(frame),
         }
         for frame in frames
@@ -64,9 +67,9 @@ def human_labels(cameras: Iterable[Camera] | QuerySet[Camera]) -> QuerySet[Label
 
 
 def reviewed_frames(labels: QuerySet[Label]) -> list[StoredFrame]:
-    in_order = labels.select_related("source", "frame__night").order_by(
-        "frame__night", "frame__time"
-    )
+    in_order = labels.select_related(
+        "source", "frame__night__camera", "frame__night__survey"
+    ).order_by("frame__night", "frame__time")
     return [
         StoredFrame(
             Path(label.source.name),
@@ -77,10 +80,16 @@ def reviewed_frames(labels: QuerySet[Label]) -> list[StoredFrame]:
             label.frame.night.sky_share,
             label.source.sha256,
             moon_altitude_deg=label.frame.moon_altitude_deg,
+            meridian_deg=_meridian_deg(label.frame),
         )
         for label in in_order
         if label.frame
     ]
+
+
+def _meridian_deg(frame: Frame) -> int | None:
+    camera = frame.night.camera
+    return meridian_for(camera.task, frame.night.geometry, camera.place_deg, frame.time)
 
 
 def _store(frame: LabelledFrame) -> str:

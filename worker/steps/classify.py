@@ -9,7 +9,7 @@ import safetensors.numpy
 
 from classifier.models.interface import Model, load_model
 from classifier.pipeline.classify import Appearance, appearance, classify
-from classifier.pipeline.exposure import Exposure
+from classifier.pipeline.exposure import Exposure, meridian_for
 from classifier.sky import previews
 from webapp.archive.models import Frame, Night, Prediction, Reel
 from webapp.archive.pixels import with_pixels
@@ -29,14 +29,16 @@ def run(job: Job) -> Save:
     version = ModelVersion.objects.get(job=job)
     frames = night.frames.filter(pk__in=job.items).order_by("time")
     predicted_ids = set(frames.filter(predictions__model=version).values_list("pk", flat=True))
-    loaded, geometry = list(frames), night.geometry
+    loaded, geometry, camera = list(frames), night.geometry, night.camera
     pictures = with_pixels(loaded)
     looks: dict[int, Appearance] = {}
     new_ids: list[int] = []
 
     def unclassified() -> Iterator[Exposure]:
         for frame, pixels in pictures:
-            exposure = Exposure(pixels, geometry, frame.moon_altitude_deg, frame.time.timestamp())
+            meridian_deg = meridian_for(camera.task, geometry, camera.place_deg, frame.time)
+            time_s = frame.time.timestamp()
+            exposure = Exposure(pixels, geometry, frame.moon_altitude_deg, time_s, meridian_deg)
             if frame.reel_id is None:
                 looks[frame.pk] = appearance(exposure, with_preview=True)
             if frame.pk not in predicted_ids:

@@ -58,7 +58,7 @@ def run(job: Job) -> Save:
         night.disc_x_px, night.disc_y_px, night.disc_radius_px = astuple(geometry.disc)
         night.sky_share = geometry.sky_share
         changed = [name for name in SEEN if getattr(night, name) != getattr(before, name)]
-        if changed:
+        if changed or _meridian_moved(before, geometry):
             Prediction.objects.filter(frame__night=night).delete()
         redraw = changed or not _reels_suit(before, geometry)
         deletion.delete_reels(night.reels.all() if redraw else night.reels.filter(frames=None))
@@ -131,6 +131,13 @@ def _save_survey(night: Night, around: Neighbourhood, digest: str, findings: Fin
         turned=around.turned(),
     ).save()
     return geometry
+
+
+def _meridian_moved(before: Night, geometry: Geometry) -> bool:
+    if not (hasattr(before, "survey") and before.camera.task.field_aligned):
+        return False
+    where_and_when = before.camera.place_deg, before.date.year
+    return geometry.meridian_deg(*where_and_when) != before.geometry.meridian_deg(*where_and_when)
 
 
 def _reels_suit(before: Night, geometry: Geometry) -> bool:

@@ -1,36 +1,29 @@
 """The measurements on the aurora starter's card."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from classifier.aurora.model import AuroraModel
 from classifier.aurora.task import AURORA
 from classifier.common.arrays import Array
-from classifier.readers import read_frames
-from classifier.sky.disc_finding import find_disc
-from classifier.starters.builds import aurora_examples
-from classifier.starters.builds.cards import markdown_table, with_interval
+from classifier.models.interface import Model
+from classifier.starters.builds import real_cameras
+from classifier.starters.builds.cards import by_camera_table, markdown_table, with_interval
+from classifier.starters.builds.real_cameras import ARC, CHOSEN_ON, FOLDS
 from classifier.training.datasets import DataSet
 from classifier.training.evaluation import share
 from classifier.training.metrics import calibration_error, confusion_matrix
+from classifier.training.predicting import predict_all
 from classifier.training.splits import folds_by_night
 
-FOLDS = 5
-CHOSEN_ON = [0, 1, 2]  # the other two were scored once, when every choice had been made
 FOLD_GROUPS = {
     "0 to 2, chosen on": CHOSEN_ON,
-    "3 and 4, unscored until the end": [3, 4],
-    "All five": [*range(FOLDS)],
+    "3 and 4, scored once": (3, 4),
+    "All five": tuple(range(FOLDS)),
 }
 FOUR_CLASSES = ("arc", "diffuse", "discrete", "aurora-less")
-SEQUENCES = {
-    "Longyearbyen 2013-12-04, called aurora": ("longyearbyen-2013-12-04", AURORA.event_classes),
-    "Gillam 2014-03-10, called `moon` or `cloudy`": (
-        "themis-gillam-2014-03-10",
-        {"moon", "cloudy"},
-    ),
-}
+IS_AURORA = np.isin(AURORA.classes, list(AURORA.event_classes))
 
 
 def of_four(shares: Array) -> Array:
@@ -69,31 +62,17 @@ def confusion_table(data: DataSet, shares: Array) -> str:
     )
 
 
-def cameras_table(without_lowell: list[AuroraModel], starter: AuroraModel, reference: Path) -> str:
-    lowell = aurora_examples.lowell(reference)
-    said = np.array(
-        [lowell.stack(model.prepare, model.predict).argmax(1) for model in without_lowell]
-    )
-    right = lowell.allowed[np.arange(len(lowell)), said]
-    rows = [
-        (
-            f"Lowell's {len(lowell)} frames right, in each run that left it out",
-            ", ".join(map(str, right.sum(1))),
-        ),
-        ("Lowell frames called aurora, in the same runs", ", ".join(map(str, (said < 3).sum(1)))),
-    ]
-    for name, (folder, classes) in SEQUENCES.items():
-        pictures = []
-        for path in sorted((reference / "aurora" / folder).iterdir()):
-            with path.open("rb") as stream:
-                pictures += [frame.pixels for frame in read_frames(path.name, stream)]
-        disc = find_disc(pictures[::5])
-        _, reasons = starter.explain(
-            np.stack([starter.prepare(pixels, disc) for pixels in pictures])
-        )
-        count, strange = (
-            sum(r.supports in classes for r in reasons),
-            sum(r.unfamiliar for r in reasons),
-        )
-        rows.append((name, f"{count} of {len(pictures)} ({strange} unfamiliar)"))
-    return markdown_table(["Cameras that were not trained on", ""], rows)
+def cameras_table(left_out: Sequence[Model], reference: Path) -> str:
+    """Score each camera with the model in `left_out` that has the number of its fold."""
+    checks = {
+        camera: camera_checks(left_out[real_cameras.FOLD_OF[camera]], data)
+        for camera, data in real_cameras.aurora_data(reference).items()
+    }
+    return by_camera_table(["Aurora or not, right", "Class right", "Arcs called `arc`"], checks)
+
+
+def camera_checks(model: Model, data: DataSet) -> list[Array]:
+    said = predict_all(data, model).argmax(1)
+    right = data.allowed[np.arange(len(data)), said]
+    is_arc = np.array([frame.classes == ARC for frame in data.frames])
+    return [IS_AURORA[said] == data.allowed[:, IS_AURORA].any(1), right, right[is_arc]]

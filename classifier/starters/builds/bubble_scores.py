@@ -1,34 +1,29 @@
-"""The measurements on the bubble starter's card."""
+"""The bubble starter's measurements on real frames."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 from scipy import ndimage
 
-from classifier.bubbles import physics
 from classifier.bubbles.task import BUBBLES
 from classifier.common.arrays import Array
 from classifier.models.interface import Model
-from classifier.simulation.airglow import LAYER_HEIGHT_KM, NIGHT_HOURS, AirglowNight
-from classifier.simulation.camera import SimulatedCamera
-from classifier.simulation.depletions import BubbleTrain
-from classifier.simulation.handling import raise_black, rehandle
+from classifier.pipeline.classify import classify as classify_exposures
+from classifier.pipeline.exposure import Exposure
+from classifier.pipeline.geometry import Geometry
+from classifier.simulation.overlays import lay_bubbles, random_bubbles, sky_camera
 from classifier.sky.contrast import resize, to_grey
 from classifier.sky.disc_finding import find_disc
-from classifier.starters.builds.bubble_view import night_for
-from classifier.starters.builds.cards import markdown_table, with_interval
-from classifier.training import metrics
-from classifier.training.datasets import LabelledFrame
-from classifier.training.evaluation import Score
+from classifier.starters.builds import real_cameras
+from classifier.starters.builds.cards import by_camera_table, markdown_table, out_of
+from classifier.starters.builds.real_skies import CANVAS_PX, DISC, RealSky
+from classifier.training.datasets import DataSet
+from classifier.training.predicting import predict_all
 from classifier.training.sources import open_data
 
-TEST_SEEDS = [*range(200_000, 200_400), *range(250_000, 250_200)]
-DRIFT_SEEDS = range(320_000, 320_040)
-DEPTH_EDGES = (0.01, 0.03, 0.05, 0.08, 0.12, 0.2, 0.35, 1.0)
 CLASSES = np.array(BUBBLES.classes)
+LAID_DEPTH, LAID_A_FRAME = 0.15, 10
 
 
 def _rescaled(grey: Array, factor: float) -> Array:
@@ -50,119 +45,54 @@ def classify(model: Model, pictures: list[Array]) -> Array:
     return model.predict(np.stack([model.prepare(p, find_disc([p])) for p in pictures]))
 
 
-def real_scores(model: Model, reference: Path) -> dict[str, tuple[int, int]]:
-    """Run each check on the real frames. Return how many frames passed it, and out of how many."""
+def cameras_table(left_out: Sequence[Model], reference: Path) -> str:
+    """Score each camera with the model in `left_out` that has the number of its fold."""
+    cameras = real_cameras.bubble_free_data(reference)
+    checks = {
+        camera: camera_checks(left_out[real_cameras.FOLD_OF[camera]], data)
+        for camera, data in cameras.items()
+    }
+    header = ["Called `event`", "Clear or cloudy, right", "Laid bubbles found (simulated)"]
+    return by_camera_table(header, checks)
+
+
+def camera_checks(model: Model, data: DataSet) -> list[Array]:
+    said = predict_all(data, model).argmax(1)
+    right = data.allowed[np.arange(len(data)), said][data.allowed.sum(1) == 1]
+    laid = classify_exposures(_with_laid_bubbles(data), model)
+    return [CLASSES[said] == "event", right, np.array([v.label == "event" for v, _ in laid], bool)]
+
+
+def _with_laid_bubbles(data: DataSet) -> Iterator[Exposure]:
+    for number, frame in enumerate(f for f in data.frames if f.label == "empty"):
+        light = to_grey(RealSky.of(frame, "", 0).light)
+        rng = np.random.default_rng([number, *frame.path.name.encode()])
+        for _ in range(LAID_A_FRAME):
+            bubbles = random_bubbles(sky_camera(DISC, CANVAS_PX, rng), rng, LAID_DEPTH)
+            yield Exposure(lay_bubbles(light, bubbles.depletion), Geometry(DISC))
+
+
+def embrace_checks(model: Model, reference: Path) -> dict[str, Array]:
+    """Return, for each check, whether each of the labelled Embrace frames passed it."""
 
     def labels(pictures: list[Array]) -> Array:
         return np.asarray(CLASSES[classify(model, pictures).argmax(1)])
 
     with open_data(reference / "airglow/labels.csv", BUBBLES) as data:
         pictures, truth = [to_grey(frame.read().pixels) for frame in data.frames], data.labels
-    paths = sorted([*reference.glob("sky/lowell/*.png"), *reference.glob("sky/mango/*/*")])
-    elsewhere = [LabelledFrame(path, frozenset(), "").read().pixels for path in paths]
-    said = labels(pictures)
-    checks = {
-        "`event` and `empty` frames right": (said == truth)[truth != "cloudy"],
-        "`cloudy` frames right": (said == truth)[truth == "cloudy"],
-        "Lowell and MANGO frames not called `event`": labels(elsewhere) != "event",
+        right = CLASSES[predict_all(data, model).argmax(1)] == truth
+    alone = labels(pictures)
+    return {
+        "`event` and `empty` frames right": right[truth != "cloudy"],
+        "`cloudy` frames right": right[truth == "cloudy"],
+        "`event` and `empty` frames right, each taken alone": (alone == truth)[truth != "cloudy"],
         **{
-            f"Same verdict when {name}": labels([*map(change, pictures)]) == said
+            f"Same verdict when {name}": labels([*map(change, pictures)]) == alone
             for name, change in CHANGES.items()
         },
     }
-    return {name: (int(right.sum()), len(right)) for name, right in checks.items()}
 
 
-def simulated_tables(model: Model) -> dict[str, str]:
-    frames, pictures, seeds = [], [], []
-    for seed in TEST_SEEDS:
-        rng = np.random.default_rng(seed)
-        night = night_for(seed, rng, 160)
-        for hours in rng.uniform(0, NIGHT_HOURS, 3):
-            frames.append(night.frame(hours))
-            pictures.append(rehandle(raise_black(frames[-1].pixels, rng), rng))
-            seeds.append(seed)
-    shares = classify(model, pictures)
-    said, truth = CLASSES[shares.argmax(1)], np.array([frame.label for frame in frames])
-    sure = np.flatnonzero(truth != "unsure")
-
-    def accuracy(chosen: Array) -> float:
-        return metrics.balanced_accuracy(truth[sure[chosen]], said[sure[chosen]])
-
-    interval = metrics.interval_over_nights(accuracy, np.array(seeds)[sure])
-    error = metrics.calibration_error(shares.max(1)[sure], (said == truth)[sure])
-    overall = [
-        ("Frames scored", f"{len(sure)} of {len(frames)}, from {len(TEST_SEEDS)} nights"),
-        (
-            "Balanced accuracy (95% interval)",
-            with_interval(Score("", "", "", accuracy(np.arange(len(sure))), *interval)),
-        ),
-        *(
-            (f"Recall of `{name}`", f"{np.mean(said[truth == name] == name):.1%}")
-            for name in CLASSES
-        ),
-        ("`empty` frames called `event`", f"{np.mean(said[truth == 'empty'] == 'event'):.1%}"),
-        ("Expected calibration error, 10 bins", f"{error:.3f}"),
-    ]
-    depth = np.array([frame.depth if frame.cloud_cover < 0.08 else 0 for frame in frames])
-    curve = []
-    for low, high in pairwise(DEPTH_EDGES):
-        found = said[(depth >= low) & (depth < high)] == "event"
-        curve.append(
-            (
-                f"{low:.0%} to {high:.0%}",
-                len(found),
-                f"{found.mean():.0%}",
-                "█" * round(20 * found.mean()),
-            )
-        )
-    return {
-        "simulated": markdown_table(["Simulated", ""], overall),
-        "depth": markdown_table(["Depth", "Frames", "Recall", ""], curve),
-    }
-
-
-def drift_ratio(seed: int, mirrored: bool) -> float | None:
-    """Return the measured drift divided by the true drift, over two hours of a simulated night.
-
-    Return None if no drift could be measured, as when the night shows no event.
-    """
-    rng = np.random.default_rng(seed)
-    lens = replace(SimulatedCamera(rng, 160).lens, mirrored=mirrored)
-    bubbles = BubbleTrain(
-        rng, rng.uniform(0.2, 0.7), onset_hours=-1, drift_m_s=rng.uniform(60, 200)
-    )
-    night = AirglowNight(rng, SimulatedCamera(rng, 160, lens), bubbles)
-    frames = {hours: night.frame(hours) for hours in np.arange(1, 3, 8 / 60).tolist()}
-    event = [
-        (hours * 3600, frame.pixels) for hours, frame in frames.items() if frame.label == "event"
-    ]
-    found_lens = replace(lens, disc=find_disc(frame.pixels for frame in frames.values()))
-    found = physics.measure(event, found_lens, LAYER_HEIGHT_KM)
-    if found.drift_m_s is None:
-        return None
-    return found.drift_m_s / float(np.mean([bubbles.eastward_m_s(s / 3600) for s, _ in event]))
-
-
-def drift_table() -> str:
-    rows = []
-    for mirrored in (False, True):
-        errors = np.array(
-            [r - 1 for seed in DRIFT_SEEDS[mirrored::2] if (r := drift_ratio(seed, mirrored))]
-        )
-        spread = (
-            np.sum(np.abs(errors) <= 0.1),
-            f"{np.median(errors):+.1%}",
-            f"{errors[np.abs(errors).argmax()]:+.1%}",
-        )
-        rows.append(
-            (
-                "Mirrored" if mirrored else "Not mirrored",
-                f"{len(errors)} of {len(DRIFT_SEEDS) // 2}",
-                *spread,
-            )
-        )
-    return markdown_table(
-        ["Simulated camera", "Nights with a drift", "Within 10%", "Median error", "Worst error"],
-        rows,
-    )
+def embrace_table(model: Model, reference: Path) -> str:
+    checks = embrace_checks(model, reference).items()
+    return markdown_table(["Embrace frames", ""], [(name, out_of(own)) for name, own in checks])

@@ -1,64 +1,22 @@
-"""Training the network of the learned view on simulated nights."""
+"""Training the network of the learned view."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import nn
 
-from classifier.bubbles.network import FEATURES, MAP_PX, FeatureMaps, ring_weights
-from classifier.bubbles.preparation import SKY_RADIUS, prepare
+from classifier.bubbles.features import LearnedView
+from classifier.bubbles.network import FEATURES, FIRST_KERNEL, FeatureMaps, ring_weights
+from classifier.bubbles.preparation import SIZE_PX
 from classifier.bubbles.task import BUBBLES
 from classifier.common.arrays import Array
 from classifier.models import compute
-from classifier.simulation.airglow import NIGHT_HOURS, AirglowNight
-from classifier.simulation.handling import misjudge, raise_black, rehandle
-from classifier.simulation.lookalikes import hard_night
-from classifier.sky.contrast import to_bytes
-from classifier.training.loop import Progress, Schedule, set_loss, train
+from classifier.sky.disc import round_mask
+from classifier.starters.builds.bubble_scenes import Scenes
+from classifier.training.loop import Schedule, set_loss, show_progress, train
 
-RENDERED_PX = 136
-FRAMES_PER_NIGHT = 3
 BATCH_FRAMES = 32
-
-
-@dataclass(frozen=True)
-class Scenes:
-    prepared: Array  # (N, 2, 112, 112) uint8
-    bubble_maps: Array  # (N, 14, 14): the share of each cell that is inside a bubble
-    labels: Array
-    nights: Array
-
-    def __add__(self, other: "Scenes") -> "Scenes":
-        return Scenes(
-            *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
-        )
-
-
-def night_for(seed: int, rng: np.random.Generator, size_px: int) -> AirglowNight:
-    """Simulate a night. Of every 100,000 seeds, the first half give plain nights, the rest hard."""
-    is_hard = seed % 100_000 >= 50_000
-    return hard_night(rng, size_px) if is_hard else AirglowNight.random(rng, size_px)
-
-
-def simulate_scenes(seeds: range) -> Scenes:
-    """Simulate a few frames from each of many nights. Every night has a camera of its own."""
-    prepared, bubble_maps, labels, nights = [], [], [], []
-    for seed in seeds:
-        rng = np.random.default_rng(seed)
-        night = night_for(seed, rng, RENDERED_PX)
-        for hours in rng.uniform(0, NIGHT_HOURS, FRAMES_PER_NIGHT):
-            frame = night.frame(hours)
-            if frame.label == "unsure":
-                continue
-            disc = misjudge(night.camera.lens.disc, rng)
-            prepared.append(to_bytes(prepare(rehandle(raise_black(frame.pixels, rng), rng), disc)))
-            inside = frame.depletion > max(0.4 * frame.depth, 0.025)
-            bubble_maps.append(disc.inner(SKY_RADIUS).crop(inside, MAP_PX))
-            labels.append(frame.label)
-            nights.append(seed)
-    return Scenes(np.stack(prepared), np.stack(bubble_maps), np.array(labels), np.array(nights))
 
 
 class ViewWithHeads(nn.Module):
@@ -79,21 +37,66 @@ class ViewWithHeads(nn.Module):
         by_ring = torch.einsum("nchw,rhw->nrc", maps, self.rings)
         return self.what(by_ring.flatten(1)), self.where(maps)[:, 0]
 
+    def view(self) -> LearnedView:
+        locator = [part.numpy(force=True).ravel() for part in self.where.parameters()]
+        return LearnedView(self.maps, np.concatenate(locator))
 
-def new_view_with_heads() -> ViewWithHeads:
+
+def from_imagenet() -> ViewWithHeads:
+    """Return a network that does not look at the meridian."""
     torch.manual_seed(0)
-    return ViewWithHeads(FeatureMaps(pretrained=True))
+    return ViewWithHeads(FeatureMaps(channels=2, pretrained=True))
+
+
+def with_meridian(weights: dict[str, Array]) -> ViewWithHeads:
+    """Return a network that starts from such a view's weights, and can learn the meridian."""
+    torch.manual_seed(0)
+    network, unused = ViewWithHeads(FeatureMaps()), [(0, 0), (0, 1), (0, 0), (0, 0)]
+    widened = {FIRST_KERNEL: np.pad(weights[FIRST_KERNEL], unused)}
+    compute.load_weights(network.maps, weights | widened)
+    locator = torch.tensor(weights["locator"])
+    network.where.load_state_dict({"weight": locator[:-1].view(1, -1, 1, 1), "bias": locator[-1:]})
+    return network
+
+
+def without_meridian(prepared: Array, chosen: Array) -> Array:
+    """Make the chosen frames look as they would if their meridian were unknown."""
+    prepared[chosen, 2] = 128
+    return prepared
+
+
+def _varied(images: Array, truth: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Turn and zoom half of the frames, and change the contrast as another dark level would."""
+    images = images.astype(np.float32) / 127.5 - 1
+    gains = np.exp(rng.normal(0, 0.2, (len(images), 1, 1)), dtype=np.float32)
+    images[:, 1] = np.tanh(gains * np.arctanh(0.998 * images[:, 1]))
+    half = len(images) // 2
+    turns = rng.uniform(0.94, 1.01, half) * np.exp(2j * np.pi * rng.random(half))
+    matrices = np.array([[[t.real, -t.imag, 0], [t.imag, t.real, 0]] for t in turns], np.float32)
+    for pictures in (images, truth[:, None]):
+        chosen = torch.tensor(pictures[:half])
+        grid = nn.functional.affine_grid(torch.tensor(matrices), [*chosen.shape], False)
+        pictures[:half] = nn.functional.grid_sample(chosen, grid, align_corners=False).numpy()
+    return images * round_mask(SIZE_PX) / 2 + 0.5, truth
 
 
 def train_view(
-    network: ViewWithHeads, scenes: Scenes, schedule: Schedule, checkpoint: Path, progress: Progress
+    network: ViewWithHeads,
+    scenes: Scenes,
+    schedule: Schedule,
+    checkpoint: Path,
+    held_out_fold: int | None = None,
+    varied: bool = True,
 ) -> None:
-    allowed = scenes.labels[:, None] == np.array(BUBBLES.classes)
+    allowed = np.char.find(scenes.labels[:, None], BUBBLES.classes) >= 0
+    usable = np.flatnonzero(scenes.folds != held_out_fold)
 
     def batch_loss(rng: np.random.Generator) -> torch.Tensor:
-        chosen = rng.integers(len(allowed), size=BATCH_FRAMES)
-        images, truth = scenes.prepared[chosen], scenes.bubble_maps[chosen]
+        chosen = usable[rng.integers(len(usable), size=BATCH_FRAMES)]
         turns, step = int(rng.integers(4)), int(rng.choice([-1, 1]))
+        images = without_meridian(scenes.prepared[chosen], rng.random(BATCH_FRAMES) < 0.6)
+        truth = scenes.bubble_maps[chosen]
+        images, truth = _varied(images, truth, rng) if varied else (images, truth)
         images, truth = (np.rot90(a, turns, (-2, -1))[..., ::step] for a in (images, truth))
         what, where = network(compute.to_device(images))
         misplaced = nn.functional.binary_cross_entropy_with_logits(
@@ -101,4 +104,4 @@ def train_view(
         )
         return set_loss(what, torch.tensor(allowed[chosen], device=what.device), 0.02) + misplaced
 
-    train(network, batch_loss, schedule, checkpoint, progress)
+    train(network, batch_loss, schedule, checkpoint, show_progress)

@@ -7,7 +7,7 @@ from classifier.bubbles import physics
 from classifier.simulation.airglow import AirglowNight
 from classifier.simulation.camera import SimulatedCamera
 from classifier.simulation.depletions import BubbleTrain
-from classifier.starters.builds.bubble_scores import drift_ratio
+from classifier.starters.builds.bubble_simulated_scores import drift_ratio
 from tests.support.files import LENS, sky
 
 

@@ -5,12 +5,13 @@ import skimage.data
 from classifier.aurora.task import AURORA
 from classifier.models import model_file
 from classifier.models.interface import load_model
+from classifier.models.masks import unpack_mask
 from classifier.simulation.airglow import AirglowNight
 from classifier.simulation.aurora import AuroraNight, Conditions
 from classifier.simulation.camera import SimulatedCamera
-from classifier.sky.disc import Disc
+from classifier.sky.disc import Disc, round_mask
 from classifier.starters import starter_path
-from classifier.starters.builds import bubble_scores
+from classifier.starters.builds import aurora_scores, bubble_scores, real_cameras
 from classifier.tasks.registry import TASKS
 from tests.support.files import LENS
 
@@ -46,22 +47,49 @@ def test_they_are_small_and_their_cards_are_current():
 
 
 def test_bubbles_on_real_frames(bubbles, reference):
-    scores = bubble_scores.real_scores(bubbles, reference)
-    assert scores.pop("Lowell and MANGO frames not called `event`") == (18, 18)
-    right, count = scores["`event` and `empty` frames right"]
-    assert right >= 0.95 * count
-    # These are the starter's real figures, and two of them fall short of 95%.
-    unchanged_of_43 = {
-        "turned 90°": 42,
-        "turned 37°": 38,
-        "mirrored": 42,
-        "scaled by 0.7": 40,
-        "scaled by 1.6": 42,
-        "given another gain and offset": 42,
-    }
-    assert {change: scores[f"Same verdict when {change}"] for change in bubble_scores.CHANGES} == {
-        change: (same, 43) for change, same in unchanged_of_43.items()
-    }
+    checks = bubble_scores.embrace_checks(bubbles, reference)
+    right = checks.pop("`event` and `empty` frames right"), checks.pop("`cloudy` frames right")
+    assert right[0].sum() + right[1].sum() >= 42  # of 43
+    assert not [name for name, passed in checks.items() if passed.mean() < 0.95]
+
+
+def test_bubbles_are_not_seen_in_real_cloud_and_are_seen_over_real_clear_skies(bubbles, reference):
+    """The starter was trained on these cameras, so this guards the build and is no score."""
+    data = real_cameras.bubble_free_data(reference, ["MANGO CFS"])["MANGO CFS"]
+    false_alarms, right, found = bubble_scores.camera_checks(bubbles, data)
+    assert (false_alarms.any(), right.all()) == (False, True)
+    assert found.mean() >= 0.9
+
+
+def test_the_plain_arcs_of_dasc_are_arcs(aurora, reference):
+    """The starter was trained on these too."""
+    data = real_cameras.aurora_data(reference, ["DASC"])["DASC"]
+    is_aurora, _, arcs = aurora_scores.camera_checks(aurora, data)
+    assert (is_aurora.all(), arcs.sum()) == (True, 13)
+
+
+def test_an_events_mask_covers_its_bubbles(bubbles):
+    overlaps = []
+    for seed in range(400_000, 400_060):
+        night = AirglowNight.random(np.random.default_rng(seed), 128)
+        frame, disc = night.frame(3), night.camera.lens.disc
+        if frame.label == "event" and (why := explain(bubbles, frame.pixels, disc)).mask:
+            mask = unpack_mask(why.mask)
+            truth = (disc.inner(why.sky_radius).crop(frame.in_bubble, 56) > 0.5) & round_mask(56)
+            overlaps.append((mask & truth).sum() / (mask | truth).sum())
+    assert len(overlaps) > 15
+    assert np.median(overlaps) > 0.6
+
+
+def test_green_makes_a_faint_glow_likelier_to_be_aurora(aurora):
+    rng = np.random.default_rng(1)
+    night = AuroraNight(rng, SimulatedCamera(rng, 128, LENS), 0.5)
+    glow = night.aurora(0, Conditions(diffuse=0.4))[..., None]
+    tints = [0.3, 2.4, 0.3], [1.45, 1, 0.55]
+    pictures = [(1 + glow * tint) * night.camera.response[..., None] for tint in tints]
+    shares = aurora.predict(np.stack([aurora.prepare(p, LENS.disc) for p in pictures]))
+    green, orange = shares[:, :3].sum(1)
+    assert green > orange + 0.2
 
 
 def test_the_evidence_lies_on_the_bubble(bubbles):

@@ -9,7 +9,7 @@ from classifier.aurora.task import AURORA
 from classifier.bubbles.baseline import BaselineModel
 from classifier.simulation.camera import SimulatedCamera
 from classifier.sky.disc_finding import find_disc
-from classifier.starters.builds.aurora_examples import ny_alesund
+from classifier.starters.builds.real_skies import ny_alesund
 from classifier.training.datasets import DataSet, LabelledFrame
 from classifier.training.plan import plan_training
 from classifier.training.predicting import predict_all
