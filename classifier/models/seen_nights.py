@@ -33,7 +33,9 @@ class SeenNights:
         self.stations: dict[str, set[str]] = defaultdict(set)
         self.spans: list[tuple[str, str, datetime, datetime]] = []
         for station, night, first, last in records:
-            self.stations[night].add(station)
+            # A nameless night that has times is known by them, or every undated frame would match.
+            if night or not first:
+                self.stations[night].add(station)
             if first:
                 start, end = datetime.fromisoformat(first), datetime.fromisoformat(last)
                 self.spans.append(

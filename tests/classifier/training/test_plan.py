@@ -26,6 +26,15 @@ def test_the_starter_is_never_tested_on_its_own_nights(reference):
     assert not DataSet(AURORA, [elsewhere]).seen_in(plan.training_nights).any()
 
 
+def test_frames_without_a_night_keep_the_starters_knowledge():
+    names = ["arc", "cloudy"] * 10
+    frames = [LabelledFrame(Path(f"{n}.png"), frozenset({own}), "") for n, own in enumerate(names)]
+    data = DataSet(AURORA, frames)
+    plan = plan_training(data, split="frame")
+    assert plan.with_starter
+    assert data.seen_in(plan.training_nights).all()
+
+
 def test_aurora_classes_without_labels_are_not_forgotten(reference):
     real = ny_alesund(reference)
     only_two = replace(real, frames=[f for f in real.frames if f.label in ("arc", "discrete")][:40])
