@@ -9,7 +9,9 @@ from classifier.pipeline.contents import Contents
 from classifier.readers.names import common_folder
 
 MOVIE = re.compile(r"\.(mp4|m4v|mov|avi)$", re.IGNORECASE)
-MOVIE_FOLDER = re.compile(r"((time)?lapse|time|video|movie|film|clip|animation|mp4|avi|mov|)s?")
+MOVIE_FOLDER = re.compile(
+    r"((time)?lapse|time|video|movie|film|clip|animation|mp4|avi|mov|html|www|website|)s?"
+)
 STILL = re.compile(r"\.(jpe?g|png|tiff?|fi?ts?|pgm|h5|hdf5|cdf)(\.(gz|bz2|xz|fz))?$", re.IGNORECASE)
 DIGEST = re.compile(r"keogram|star.?trail|thumb", re.IGNORECASE)
 DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_/.]?([01]\d)[-_/.]?([0-3]\d)")
