@@ -27,7 +27,7 @@ MAX_VIEWS_EACH = 8
 
 @dataclass(frozen=True)
 class Examples:
-    skies: Array  # (N, size, size), from `whole_sky`; may be a memory map
+    skies: Array  # (N, planes, size, size), from `whole_sky`; may be a memory map
     allowed: Array  # (N, 6) bool: the classes that each frame's label allows
     weights: Array  # (N,): how often each is drawn, relative to the others
     # (6,) bool: the classes that the network already knows and that these examples barely show.

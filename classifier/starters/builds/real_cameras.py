@@ -1,7 +1,7 @@
 """The real cameras that the starters learn from and are scored on, with their frames' labels.
 
 Each camera is in one of five folds, and is scored by the model that was trained without its fold.
-Cameras that may have seen the same scene, or that stand at one site, share a fold.
+Cameras that stand at one site share a fold, except that THEMIS is apart from REGO and TREx.
 """
 
 from collections.abc import Iterable, Iterator
