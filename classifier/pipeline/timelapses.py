@@ -40,10 +40,18 @@ def _belong_together(movie: str, still: str) -> bool:
     in_movie, in_still = DATE.findall(movie), DATE.findall(still)
     if in_movie and in_still:
         # A night's folder has the evening's date, as its movie does. Its frames have their own.
-        return in_movie[-1] == in_still[-2:][0] and _camera_words(movie) <= _camera_words(still)
+        folder, own = in_still[-2:][0], in_still[-1]
+        night = folder if 0 <= _day_number(own) - _day_number(folder) <= 4 else own
+        return in_movie[-1] == night and _camera_words(movie) <= _camera_words(still)
     ours, theirs = PurePosixPath(movie).parent, PurePosixPath(still).parent
     return ours in (theirs, theirs.parent) or ours.parent == theirs
 
 
 def _camera_words(path: str) -> set[str]:
     return {word for word in common_folder(path).split("-") if not MOVIE_FOLDER.fullmatch(word)}
+
+
+def _day_number(date: tuple[str, str, str]) -> int:
+    """Count days as if every month had 31, so that digits which are no date cannot raise."""
+    year, month, day = map(int, date)
+    return (12 * year + month) * 31 + day

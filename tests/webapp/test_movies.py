@@ -77,6 +77,7 @@ def test_a_timelapse_is_no_second_copy_whether_it_comes_with_its_frames_or_later
         ("all/east/20240309.mp4", "all/west/image-20240309230{}00.jpg", False),
         ("all/videos/20240309.mp4", "all/west/image-20240309230{}00.jpg", True),
         ("all/html/videos/all-20240309.mp4", "all/images/20240309/image-{}.jpg", True),
+        ("backup-2024-04-01/20240309.mp4", "backup-2024-04-01/image-20240309230{}00.jpg", True),
         ("all/east/night.avi", "all/west/frame{}.png", False),
     ],
 )
