@@ -16,7 +16,8 @@ from classifier.common.arrays import Array
 from classifier.models import compute
 from classifier.models.explanation import Explanation, MoonAltitudes, as_percent, final_labels
 from classifier.models.inference import Runner, reduced_type
-from classifier.sky.disc import Disc
+from classifier.sky.contrast import resize
+from classifier.sky.disc import Disc, round_mask
 
 # A frame is a close call if its two likeliest classes are within this many logits. Reduced
 # precision seldom changes that margin by more.
@@ -55,6 +56,9 @@ class AuroraModel:
         )
         labels = final_labels(AURORA, shares, moon_altitudes_deg)
         evidence = _evidence_for(labels, tokens, state, logits).reshape(len(maps), *maps.shape[2:])
+        # A cell that is mostly beyond the rim, or barely responds, only echoes the others.
+        side_px = maps.shape[2]
+        evidence *= np.linalg.norm(maps, axis=1) * resize(round_mask(64), side_px, side_px)
         strange = self.familiarity.strangeness(maps) > 1
         return shares, [
             Explanation(cells, self.preset.sky_radius, label, unfamiliar=unfamiliar)

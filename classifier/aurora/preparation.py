@@ -26,7 +26,8 @@ def planes_of(pixels: Array, disc: Disc, size_px: int, colour: bool) -> Array:
         return disc.crop(to_grey(pixels), size_px)[None]
     rgb = np.stack([disc.crop(to_grey(pixels[..., plane]), size_px) for plane in range(3)])
     grey = rgb.mean(0)
-    light = np.maximum(grey, 0)
+    # Counts from which a level was subtracted have their black below 0.
+    light = np.maximum(grey - min(0, np.percentile(grey[::3, ::3], 5)), 0)
     dim = DIM_SHARE * np.percentile(light[round_mask(size_px)][::7], 99) + 1e-20
     return np.stack([grey, *np.clip((rgb[:2] - grey) / (light + dim), -1, 1)])
 

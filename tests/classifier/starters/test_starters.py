@@ -13,7 +13,7 @@ from classifier.sky.disc import Disc, round_mask
 from classifier.starters import starter_path
 from classifier.starters.builds import aurora_scores, bubble_scores, real_cameras
 from classifier.tasks.registry import TASKS
-from tests.support.files import LENS
+from tests.support.files import LENS, sky
 
 
 @pytest.fixture(scope="module")
@@ -79,6 +79,12 @@ def test_an_events_mask_covers_its_bubbles(bubbles):
             overlaps.append((mask & truth).sum() / (mask | truth).sum())
     assert len(overlaps) > 15
     assert np.median(overlaps) > 0.6
+
+
+def test_a_colour_frame_keeps_its_tints_when_a_level_is_subtracted(aurora):
+    pixels = (sky() - np.median(sky()[:8, :8]))[..., None] * [1.2, 1, 0.8]
+    plain, lowered = (aurora.prepare(p, LENS.disc) for p in (pixels, pixels - np.median(pixels)))
+    assert np.abs(plain - lowered).mean() < 0.05
 
 
 def test_green_makes_a_faint_glow_likelier_to_be_aurora(aurora):
