@@ -47,9 +47,11 @@ def test_the_archive_is_sound(upgraded):
 def test_only_an_orientation_that_a_person_gave_stays(upgraded):
     assert setups(upgraded, "CA") == [(None, 0, None, None)]
     assert setups(upgraded, "CP") == [(10, 1, None, None)]
-    assert {(e["geometry"], e["drift_m_s"]) for e in upgraded.table("export", "events")} == {
-        ("", "")
-    }
+    nights = upgraded.table("export", "nights")
+    assert {night["geometry_source"] for night in nights if night["station"] == "CA"} == {""}
+    # That release counted an event, with a drift, in four copies of one picture.
+    assert column(upgraded, "CA", "fault").count("frozen") >= 3
+    assert upgraded.table("export", "events") == []
 
 
 def test_a_set_up_turns_with_its_cdf_frames(upgraded):

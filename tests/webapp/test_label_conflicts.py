@@ -202,7 +202,8 @@ def test_a_label_of_several_classes_survives_the_frames_table(as_alice, frames, 
     label(as_alice, frames[:1], "cloudy or event")
     table = exported(as_alice, "/api/exports/frames.csv")
     header, first, second, *_ = (line.split(",") for line in table.splitlines())
-    assert (header[-1], first[-1], second[-1]) == ("human_label", "cloudy or event", "")
+    column = header.index("human_label")
+    assert (first[column], second[column]) == ("cloudy or event", "")
     (tmp_path / "frames.csv").write_text(table)
     [(_, row)] = read_human_labels(tmp_path / "frames.csv").rows  # `train` reads it this way too.
     assert row["label"] == "cloudy or event"

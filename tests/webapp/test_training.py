@@ -122,6 +122,12 @@ def test_a_cameras_own_model_is_the_one_to_beat(admin_client, corrected):
     assert "3 frame(s) labelled with a set of classes are left out" in second.runs.get().log
 
 
+def own_nights(version):
+    """Count the nights that it learned from, apart from those that the starter did."""
+    starter = ModelVersion.objects.get(task=version.task, starter=True)
+    return len(version.training_nights) - len(starter.training_nights)
+
+
 def test_an_uploaded_copy_of_reviewed_nights_cannot_be_on_both_sides(admin_client, corrected):
     files = {
         frame.source.name: blobs.read_bytes(frame.source.sha256) for frame in Frame.objects.all()
@@ -130,7 +136,7 @@ def test_an_uploaded_copy_of_reviewed_nights_cannot_be_on_both_sides(admin_clien
     version = trained(
         admin_client, data_set=upload_data_set(admin_client, files | {"labels.csv": table})
     )
-    assert (len(version.heldout.frames), len(version.training_nights)) == (4, 2)
+    assert (len(version.heldout.frames), own_nights(version)) == (4, 2)
 
 
 def test_too_little_is_explained_before_anything_starts(admin_client, as_alice, alice):
@@ -149,10 +155,8 @@ def test_a_few_dozen_real_frames_are_enough(admin_client, corrected, reference):
         str(p.relative_to(reference)): p.read_bytes() for p in (reference / "airglow").rglob("*.*")
     }
     version = trained(admin_client, cameras=[], data_set=upload_data_set(admin_client, files))
-    # Three frames are held out. Two are figure crops on which the starter is torn, and which change
-    # their label when the disc moves by 2 px. With their night's disc, both come out wrong.
-    assert (len(version.heldout.frames), len(version.training_nights)) == (3, 4)
-    assert version.manifest["metrics"]["scores"][0]["value"] >= 1 / 3
+    assert (len(version.heldout.frames), own_nights(version)) == (3, 4)
+    assert version.manifest["metrics"]["scores"][0]["value"] >= 2 / 3
     assert Night.objects.count() == 3
 
 

@@ -118,8 +118,8 @@ def test_aurora_does_not_make_a_moonlit_frame_usable():
 
 
 def test_moonlit_thin_cloud_in_jpeg_frames_is_not_quiet_time(reference):
-    """Aurora shows through the cloud on this night, and the model calls most of it cloudy."""
+    """Aurora shows through the cloud on this night, whose stars are hardly dimmed."""
     paths = sorted(reference.glob("aurora/poker-flat-moonlit/*2017-12-0[12]*"))
     place = {"latitude": 65.126, "longitude": -147.479, "clock_zone": "America/Anchorage"}
     _, night = classifier.analyze(paths, **place)
-    assert night.usable_hours < 0.3
+    assert night.usable_hours - night.event_hours < 0.1

@@ -16,7 +16,8 @@ def test_usability_does_not_depend_on_the_event(name):
     known = SKIES[name](np.random.default_rng(1))
     usable = analyzed(known).to_xarray()["sky"].values == "usable"
     assert 0.25 <= usable.mean() <= 0.5
-    assert np.mean(np.array(known.has_event)[usable]) == pytest.approx(0.5, abs=0.03)
+    # The Moon may leave the picture between a quiet spell and an event's, each of two frames.
+    assert np.sum(np.array(known.has_event)[usable]) == pytest.approx(usable.sum() / 2, abs=1)
 
 
 @pytest.mark.parametrize("seed", [0, 1])

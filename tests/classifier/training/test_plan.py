@@ -42,7 +42,7 @@ def test_aurora_classes_without_labels_are_not_forgotten(reference):
         only_two, TrainingOptions(with_starter=True)
     )
     for name in ("cloudy", "moon", "no-aurora"):
-        rngs = [np.random.default_rng(seed) for seed in range(900, 912)]
+        rngs = [np.random.default_rng(seed) for seed in range(900, 940)]
         skies = [simulate_frame(name, SimulatedCamera(rng, 160), rng) for rng in rngs]
         said = model.predict(np.stack([model.prepare(sky, find_disc([sky])) for sky in skies]))
         assert np.mean(said.argmax(1) == AURORA.classes.index(name)) >= 0.75, name
