@@ -50,7 +50,7 @@ def _decode_and_forward(paths: list[Path]) -> None:
     for path in paths:
         with path.open("rb") as stream:
             pictures += [frame.pixels[None, ::2, ::2] for frame in read_frames(path.name, stream)]
-    _aurora().predict(np.stack(pictures) / np.float32(65535))
+    _aurora().predict(np.stack(pictures).repeat(3, 1) / np.float32(65535))
 
 
 def bare_rate(folder: Path) -> float:
