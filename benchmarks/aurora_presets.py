@@ -89,7 +89,7 @@ def _cost(network: nn.Module, preset: Preset, seconds: float = 8) -> list[str]:
     """Measure the speed of the bare forward pass in float32, and the size in a model file."""
     compute.place(network)
     batch = np.random.default_rng(0).random(
-        (TIMED_BATCH_FRAMES, 3 if preset.colour else 1, *[preset.size_px] * 2)
+        (TIMED_BATCH_FRAMES, preset.planes, *[preset.size_px] * 2)
     )
     Runner(network)(batch)
     frames, started_s = 0, time.perf_counter()

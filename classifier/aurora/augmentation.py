@@ -5,7 +5,7 @@ from PIL import Image
 from scipy import ndimage
 
 from classifier.aurora.network import Preset
-from classifier.aurora.preparation import planes_of, scaled
+from classifier.aurora.preparation import CLIP_PERCENT, planes_of, scaled
 from classifier.common.arrays import Array
 from classifier.sky.contrast import stretch
 from classifier.sky.disc import Disc, round_mask
@@ -20,7 +20,7 @@ def whole_sky(pixels: Array, disc: Disc, preset: Preset) -> Array:
     """
     size_px = round(preset.size_px / preset.sky_radius)
     planes = planes_of(pixels, disc, size_px, preset.colour)
-    sky = np.zeros((3 if preset.colour else 1, size_px, size_px), np.float16)
+    sky = np.zeros((preset.planes, size_px, size_px), np.float16)
     sky[0], sky[1 : len(planes)] = stretch(planes[0], round_mask(size_px), 0), planes[1:]
     return sky
 
@@ -47,7 +47,7 @@ def augment(sky: Array, preset: Preset, rng: np.random.Generator, varies_tone: b
     turn = (size_px, size_px), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC
     planes = np.stack([np.asarray(picture.transform(*turn)) for picture in pictures])
     if varies_tone:
-        planes[0] = _with_other_tone(stretch(planes[0], round_mask(size_px), 0.3), rng)
+        planes[0] = _with_other_tone(stretch(planes[0], round_mask(size_px), CLIP_PERCENT), rng)
         # Another saturation, and another white balance.
         planes[1:] = planes[1:] * rng.uniform(0.4, 1.3) + rng.normal(
             0, 0.05, (len(planes) - 1, 1, 1)

@@ -25,6 +25,10 @@ class Preset:
     heads: int = 4
     colour: bool = False  # whether it takes red, green and blue, and not only grey
 
+    @property
+    def planes(self) -> int:
+        return 3 if self.colour else 1
+
 
 COMPACT = Preset(
     "mobilenetv3_large_100.ra_in1k", 128, 0.92, 0.45, 0.25, map_px=4, blocks=2, colour=True
@@ -46,7 +50,7 @@ class Backbone(nn.Module):
         self.cnn = timm.create_model(
             preset.backbone,
             pretrained,
-            in_chans=3 if preset.colour else 1,
+            in_chans=preset.planes,
             features_only=True,
             out_indices=(-1,),
         )

@@ -1,6 +1,6 @@
 """How fast an event's bubbles drift, and how deep and wide they are."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -55,7 +55,7 @@ def measure(
     height_km: float,
     horizon_cut_deg: float = 0,
     lens_error_deg: float = 0,
-    dark_frames: Sequence[Array] = (),
+    dark_frames: Callable[[], Sequence[Array]] = tuple,
 ) -> Physics:
     """Measure an event's drift, depth and width from (Unix time, pixels) pairs in any order."""
     layer = LayerMap(lens, height_km, horizon_cut_deg=horizon_cut_deg)
@@ -64,7 +64,7 @@ def measure(
         grey = to_grey(pixels)
         if (dark := _corner_level(grey, lens)) is None:
             dark = _dark_frame_level(
-                grey, lens, [d for d in dark_frames if d.dtype == pixels.dtype]
+                grey, lens, [d for d in dark_frames() if d.dtype == pixels.dtype]
             )
         dark_is_known &= dark is not None
         # Drift and width need only the shapes, so for them a guess at the dark level will do.

@@ -7,6 +7,7 @@ needs pixels.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -191,7 +192,7 @@ def measure(
     chosen = showing[physics.frames_to_measure(timeline.times_s[showing])].tolist()
     pictures = ((time.timestamp(), pixels) for time, pixels in pixels_at(chosen))
     cut_deg, error_deg = geometry.horizon_cut_deg, compass.error_deg or 0
-    darks = darks_at(chosen[len(chosen) // 2])
+    darks = cache(partial(darks_at, chosen[len(chosen) // 2]))  # most pictures need none
     found = physics.measure(pictures, compass.lens, height_km, cut_deg, error_deg, darks)
     # An 8-bit picture has been through some curve, so its depths are not the sky's.
     linear = all(bits[place] > 8 for place in showing.tolist())

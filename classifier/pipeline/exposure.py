@@ -1,7 +1,7 @@
 """One frame as the classify stage and training take it."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date
 from functools import cached_property
 
 from classifier.common.arrays import Array
@@ -28,11 +28,11 @@ class Exposure:
 
 
 def meridian_for(
-    task: Task, geometry: Geometry, place_deg: tuple[float, float] | None, time: datetime | None
+    task: Task, geometry: Geometry, place_deg: tuple[float, float] | None, day: date | None
 ) -> int | None:
     """Return the magnetic meridian's direction in the picture, if it is known and of any use."""
-    if task.field_aligned and place_deg and time:
-        return geometry.meridian_deg(place_deg, time.year)
+    if task.field_aligned and place_deg and day:
+        return geometry.meridian_deg(place_deg, day.year)
     return None
 
 

@@ -9,6 +9,7 @@ from classifier.simulation.airglow import AirglowNight
 from classifier.simulation.camera import SimulatedCamera
 from classifier.simulation.depletions import BubbleTrain
 from classifier.simulation.textures import Texture, any_direction, log_uniform, sigmoid
+from classifier.simulation.weather import cloud_deck
 from classifier.sky.lens import layer_position_km
 
 
@@ -43,8 +44,7 @@ def wave_train(camera: SimulatedCamera, rng: np.random.Generator) -> Array:
 
 def cirrus(camera: SimulatedCamera, rng: np.random.Generator) -> Array:
     """Return the opacity, from 0 to 1, of cloud that the wind has drawn into fibrous streaks."""
-    distance = np.sin(camera.zenith_rad) / (np.cos(camera.zenith_rad) + rng.uniform(0.1, 0.45))
-    deck = distance * np.exp(1j * camera.azimuth_rad)
+    deck = cloud_deck(camera, rng.uniform(0.1, 0.45))
     bent = deck + rng.uniform(0.01, 0.1) * Texture.random(rng, 1, 2.2).at(deck) * any_direction(rng)
     size, elongation = log_uniform(rng, 0.1, 0.5), log_uniform(rng, 2.5, 10)
     streaks = Texture.random(rng, size, rng.uniform(1.2, 1.7), elongation).at(bent)

@@ -8,12 +8,16 @@ from classifier.simulation.camera import SimulatedCamera
 from classifier.simulation.textures import Texture, any_direction, log_uniform, sigmoid
 
 
+def cloud_deck(camera: SimulatedCamera, curvature: float) -> Array:
+    """Return where each ray meets the deck, in deck heights. Distances shrink near the horizon."""
+    distance = np.sin(camera.zenith_rad) / (np.cos(camera.zenith_rad) + curvature)
+    return np.asarray(distance * np.exp(1j * camera.azimuth_rad))
+
+
 class Weather:
     def __init__(self, rng: np.random.Generator, camera: SimulatedCamera) -> None:
         self.camera = camera
-        # Where each ray meets the cloud deck, in deck heights. Distances shrink near the horizon.
-        distance = np.sin(camera.zenith_rad) / (np.cos(camera.zenith_rad) + rng.uniform(0.1, 0.5))
-        self.deck = distance * np.exp(1j * camera.azimuth_rad)
+        self.deck = cloud_deck(camera, rng.uniform(0.1, 0.5))
         size, elongation = log_uniform(rng, 0.25, 1.6), log_uniform(rng, 1, 2.3)
         self.shapes = Texture.random(rng, size, rng.uniform(1.4, 2.3), elongation)
         self.billows = Texture.random(rng, size / 2, rng.uniform(1.4, 2.1), elongation)

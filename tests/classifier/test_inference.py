@@ -46,7 +46,7 @@ def test_folding_changes_no_answer(preset):
     torch.manual_seed(0)
     network, images = (
         CnnTransformer(preset).backbone,
-        np.random.default_rng(0).random((2, 3 if preset.colour else 1, 99, 99)),
+        np.random.default_rng(0).random((2, preset.planes, 99, 99)),
     )
     compute.place(network)
     network(compute.to_device(images))  # gives the normalization something to do

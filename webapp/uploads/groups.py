@@ -56,10 +56,10 @@ def regroup(upload: Upload) -> None:
         return
     files = _regroupable(upload).exclude(question__regex=f"^({MERGED}|{SPLIT})")
     members = _members(files)
-    parts = zip(members, rival_parts([member[1:] for member in members]), strict=True)
+    parts = list(zip(members, rival_parts([member[1:] for member in members]), strict=True))
     _move((SPLIT + question_key((m.question, part)), m.pk) for m, part in parts if part)
-    if files.values("question").distinct().count() > 1:
-        members = _members(files)
+    members = [member for member, part in parts if not part]
+    if len({member.question for member in members}) > 1:
         leaders = joined_groups((m.question, m.name, m.clues) for m in members)
         _move((leaders[m.question], m.pk) for m in members if leaders[m.question] != m.question)
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from django.db.models import Count, Max, Q
 
+from classifier.pipeline.exposure import meridian_for
 from classifier.pipeline.geometry import Geometry
 from classifier.pipeline.survey import DAYLIGHT_ABOVE_DEG, Findings, sample_of, survey, usual_size
 from classifier.sky.lens import Lens
@@ -134,10 +135,10 @@ def _save_survey(night: Night, around: Neighbourhood, digest: str, findings: Fin
 
 
 def _meridian_moved(before: Night, geometry: Geometry) -> bool:
-    if not (hasattr(before, "survey") and before.camera.task.field_aligned):
-        return False
-    where_and_when = before.camera.place_deg, before.date.year
-    return geometry.meridian_deg(*where_and_when) != before.geometry.meridian_deg(*where_and_when)
+    def meridian_deg(geometry: Geometry) -> int | None:
+        return meridian_for(before.camera.task, geometry, before.camera.place_deg, before.date)
+
+    return hasattr(before, "survey") and meridian_deg(geometry) != meridian_deg(before.geometry)
 
 
 def _reels_suit(before: Night, geometry: Geometry) -> bool:

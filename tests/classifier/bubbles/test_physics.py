@@ -64,7 +64,9 @@ def test_dark_frames_give_the_depth_if_they_agree_and_are_darker_than_the_sky():
     dark = np.full_like(lit, np.median(whole[0][1][:8, :8]))
 
     def depth(*darks):
-        return physics.measure(inner, lens, 250, horizon_cut_deg=32, dark_frames=darks).depth
+        return physics.measure(
+            inner, lens, 250, horizon_cut_deg=32, dark_frames=lambda: darks
+        ).depth
 
     assert depth(dark, dark + 1) == pytest.approx(0.4, rel=0.25)
     assert [depth(dark, dark // 2 + lit // 4 * 2), depth(lit), depth(dark.astype("u1"))] == [
